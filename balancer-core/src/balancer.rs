@@ -1,13 +1,19 @@
 use std::{fmt, sync::Arc, time::Instant};
 
-use crate::explain::{explain_cluster, explain_region};
-use crate::judge::Judge;
-use crate::plan::{check, resolve, run, usage};
+use crate::check::{Assessment, Checked, WaveRules, unsafe_moves, usage};
+use crate::config::Config;
+use crate::control::Control;
+use crate::error::{Error, Path};
+use crate::evaluator::Evaluator;
+use crate::explain::{Outlook, explain_cluster, explain_region, unmet};
+use crate::model::{Cluster, Move};
+use crate::plan::run;
 use crate::problem::Problem;
-use crate::{Cluster, ClusterExplanation, Config, Control, CostFunction, Error, Path, Plan};
-use crate::{
-    RegionExplanation, RegionMove, RegionPlanConditional, Snapshot, Usage, Verdict, threads,
-};
+use crate::report::{ClusterExplanation, Plan, RegionExplanation, RegionMove, Usage, Verdict};
+use crate::rule::RegionPlanConditional;
+use crate::snapshot::Snapshot;
+use crate::threads;
+use crate::tracker::CostFunction;
 
 /// Plans moves under a config, some conditionals and some costs. It keeps nothing between calls.
 #[derive(Clone, Default)]
@@ -79,17 +85,58 @@ impl Balancer {
     /// made, is an error; one that can be made but does harm has
     /// [`unsafe_moves`](Verdict::unsafe_moves).
     pub fn check(&self, snapshot: &Snapshot, moves: &[RegionMove]) -> Result<Verdict, Error> {
-        self.solve(snapshot, |problem| Ok(check(problem, &resolve(problem.cluster, moves)?)))
+        self.solve(snapshot, |problem| {
+            let (cluster, moves, rules) =
+                (problem.cluster, checked(problem, moves)?, wave_rules(problem, moves));
+            let (end, unsafe_moves) = unsafe_moves(problem, &moves, rules);
+            let divided_anew;
+            let mut evaluator = Evaluator::new(problem, cluster.start().clone());
+            let before = Assessment::new(problem, evaluator.costs(), cluster.start());
+            // A plan from elsewhere may have given isolation or `apart` other servers than we would.
+            if problem.divides_servers() && !moves.is_empty() {
+                divided_anew =
+                    Problem::new(cluster, &self.config, &self.conditionals, &self.costs, &end)?;
+                evaluator = Evaluator::new(&divided_anew, end.clone());
+            } else {
+                for checked in &moves {
+                    evaluator.apply(&[checked.step]);
+                }
+            }
+            let after = (!moves.is_empty())
+                .then(|| Assessment::new(evaluator.problem(), evaluator.costs(), &end));
+            let after = after.as_ref().unwrap_or(&before);
+            let unmet = unmet(&evaluator, after, Outlook::Unknown);
+            Ok(Verdict {
+                after: after.score.clone(),
+                before: before.score.clone(),
+                unmet,
+                unsafe_moves,
+            })
+        })
     }
 
     /// Each server's loads before and after the moves.
     pub fn usage(&self, snapshot: &Snapshot, moves: &[RegionMove]) -> Result<Usage, Error> {
-        self.solve(snapshot, |problem| Ok(usage(problem, &resolve(problem.cluster, moves)?)))
+        self.solve(snapshot, |problem| {
+            let mut end = problem.cluster.start().clone();
+            end.apply(&resolve(problem.cluster, moves)?);
+            Ok(usage(problem, &end))
+        })
     }
 
     /// Why a plan would or would not disturb the cluster.
     pub fn explain(&self, snapshot: &Snapshot) -> Result<ClusterExplanation, Error> {
-        self.solve(snapshot, explain_cluster)
+        self.explain_with(snapshot, Control::default())
+    }
+
+    /// As [`explain`](Self::explain), with a deadline or cancellation.
+    pub fn explain_with(
+        &self,
+        snapshot: &Snapshot,
+        control: Control<'_>,
+    ) -> Result<ClusterExplanation, Error> {
+        let began = Instant::now();
+        self.solve(snapshot, |problem| explain_cluster(problem, control, began))
     }
 
     /// What the search makes of moving one region to each other server, or to the one named.
@@ -106,7 +153,7 @@ impl Balancer {
     /// error names the first that is wrong. Each step recounts the cluster, so keep it small.
     pub fn audit(&self, snapshot: &Snapshot, steps: usize) -> Result<(), Error> {
         self.solve(snapshot, |problem| {
-            Judge::new(problem, problem.cluster.start().clone()).audit(steps)
+            Evaluator::new(problem, problem.cluster.start().clone()).audit(steps)
         })
     }
 
@@ -116,15 +163,63 @@ impl Balancer {
         answer: impl FnOnce(&Problem) -> Result<T, Error> + Send,
     ) -> Result<T, Error> {
         self.config.validate()?;
-        if self.config.conditionals.len() > self.conditionals.len() {
-            let message =
-                "these rules are not switched on. Build the balancer with `Registry::balancer`.";
-            return Err(Error::config(Path::of("conditionals"), message));
+        for (index, name) in self.config.rule_names().enumerate() {
+            if self.conditionals.iter().all(|rule| rule.name() != name) {
+                let message = format!(
+                    "rule {name:?} is not switched on. Build the balancer with `Registry::balancer`."
+                );
+                return Err(Error::config(Path::of("conditionals").index(index), message));
+            }
         }
-        threads::run(snapshot, &self.config, || {
+        self.config.warn_of_unknown_hosts(&snapshot.servers);
+        threads::run(snapshot.regions.len(), self.config.threads, || {
             let cluster = Cluster::new(snapshot, &self.config)?;
-            answer(&Problem::new(&cluster, &self.config, &self.conditionals, &self.costs)?)
+            answer(&Problem::new(
+                &cluster,
+                &self.config,
+                &self.conditionals,
+                &self.costs,
+                cluster.start(),
+            )?)
         })
+    }
+}
+
+fn resolve(cluster: &Cluster, moves: &[RegionMove]) -> Result<Vec<Move>, Error> {
+    cluster.resolve(&Vec::from_iter(moves.iter().map(RegionMove::names)))
+}
+
+fn checked(problem: &Problem, moves: &[RegionMove]) -> Result<Vec<Checked>, Error> {
+    let rules: foldhash::HashSet<_> = problem.rules.iter().map(|rule| rule.name()).collect();
+    let entry = |(step, given): (Move, &RegionMove)| Checked {
+        step,
+        wave: given.wave,
+        is_for_a_rule: rules.contains(given.reason.as_str()),
+    };
+    Ok(resolve(problem.cluster, moves)?.into_iter().zip(moves).map(entry).collect())
+}
+
+/// A bare list of moves, with no wave and no reason, is taken to be made one by one.
+fn wave_rules(problem: &Problem, moves: &[RegionMove]) -> WaveRules {
+    let has_waves = moves.iter().any(|step| step.wave > 0 || !step.reason.is_empty());
+    if has_waves || problem.safety.is_one_wave { WaveRules::Safety } else { WaveRules::None }
+}
+
+impl Snapshot {
+    /// Refuses a snapshot that no plan can be made for, naming the place and the fix.
+    pub fn validate(&self) -> Result<(), Error> {
+        threads::run(self.regions.len(), None, || Cluster::new(self, &Config::default()).map(drop))
+    }
+
+    /// Makes the moves: all of them or, if the plan is stale or invalid, none.
+    pub fn apply(&mut self, moves: &[RegionMove]) -> Result<(), Error> {
+        let cluster = Cluster::new(self, &Config::default())?;
+        let place = |step: Move| cluster.place_in_snapshot(step.region);
+        let places: Vec<_> = resolve(&cluster, moves)?.into_iter().map(place).collect();
+        for (place, step) in places.into_iter().zip(moves) {
+            self.regions[place].server = Some(step.to.clone());
+        }
+        Ok(())
     }
 }
 

@@ -13,6 +13,7 @@ pub struct Control<'a> {
 
 /// How far a search has come.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub struct Progress {
     /// From 0 to 1.
     pub fraction: f64,

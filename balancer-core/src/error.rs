@@ -1,9 +1,14 @@
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// Why a request was refused: which input is at fault, where in it, and how to fix it.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{}{message}", if path.0.is_empty() { String::new() } else { format!("{path}: ") })]
+#[non_exhaustive]
 pub struct Error {
+    /// What kind of fault it is, for a program to match on.
+    pub kind: ErrorKind,
     /// The input at fault.
     pub subject: Subject,
     /// The place in that input, such as `regions[41].server`. Empty for the input as a whole.
@@ -12,8 +17,28 @@ pub struct Error {
     pub message: String,
 }
 
+/// What a caller can do about an [`Error`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A value is wrong. Correct the input.
+    Invalid,
+    /// The input is past one of the stated limits.
+    TooLarge,
+    /// The cluster has changed since the plan was made. Plan again.
+    StalePlan,
+    /// A region needs a server, and none is live. Try again when one is.
+    NoLiveServer,
+    /// A question names a region, server or rack that the snapshot lacks.
+    NotFound,
+    /// A conditional, a cost function or the planner contradicted itself.
+    Bug,
+}
+
 /// The input that an [`Error`] is about.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Subject {
     /// The snapshot.
     Snapshot,
@@ -23,6 +48,8 @@ pub enum Subject {
     Plan,
     /// The region or server that a question names.
     Question,
+    /// A saved history.
+    History,
     /// No input: a conditional, a cost function or the planner contradicted itself.
     Bug,
 }
@@ -30,7 +57,18 @@ pub enum Subject {
 impl Error {
     /// An error at `path` in `subject`.
     pub fn new(subject: Subject, path: Path, message: impl Into<String>) -> Self {
-        Self { subject, path, message: message.into() }
+        let kind = if subject == Subject::Bug { ErrorKind::Bug } else { ErrorKind::Invalid };
+        Self { kind, subject, path, message: message.into() }
+    }
+
+    /// The same error, of another kind than [`ErrorKind::Invalid`].
+    #[must_use]
+    pub fn of_kind(self, kind: ErrorKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(crate) fn bug(message: String) -> Self {
+        Self::new(Subject::Bug, Path::default(), message)
     }
 
     /// An error in the snapshot.

@@ -16,37 +16,55 @@
 //! # Ok::<(), balancer_core::Error>(())
 //! ```
 
+mod amount;
 mod balancer;
+mod check;
 mod config;
 mod control;
 mod cost;
 mod error;
+mod evaluator;
 mod explain;
 #[cfg(feature = "generate")]
 pub mod generate;
 mod history;
-mod judge;
 mod model;
+mod pattern;
 mod plan;
 mod problem;
+mod report;
 mod rule;
-mod score;
 mod search;
 mod snapshot;
 mod threads;
+mod tracker;
 mod what_if;
 
-pub use balancer::*;
-pub use config::*;
-pub use control::*;
-pub use cost::CostFunction;
-pub use error::*;
-pub use explain::*;
-pub use history::*;
+pub use amount::MAX_AMOUNT;
+pub use balancer::{Balancer, BalancerBuilder};
+pub use config::{
+    Balance, Budget, Config, Floors, HistorySettings, HostCapacity, Profile, RuleConfig, Scope,
+    Search, ServerFacts, Trigger, Waves,
+};
+pub use control::{Control, Progress};
+pub use error::{Error, ErrorKind, Path, Segment, Subject, did_you_mean};
+pub use history::History;
 pub use jiff::Timestamp;
-pub use model::*;
-pub use plan::*;
-pub use rule::*;
-pub use score::*;
-pub use snapshot::*;
+pub use model::{
+    Cluster, HostId, Level, LoadId, META_TABLE, Move, Placement, RackId, RegionId, RegionSet,
+    ServerId, TableId,
+};
+pub use pattern::Patterns;
+pub use report::{
+    Advice, AdviceKind, Candidate, ClusterExplanation, Dedicated, Obstacle, Outcome, Peak, Plan,
+    Reason, RegionExplanation, RegionMove, RuleVerdict, Score, ServerLoad, ServerUsage, Source,
+    Stopped, TracePoint, Unmet, UnsafeMove, Usage, Verdict, amount_words, load_words,
+};
+pub use rule::{Ceiling, Priority, RegionPlanConditional, Setup, Unit, forbid};
+pub use snapshot::{
+    DEFAULT_GROUP, Entries, Interner, Load, MAX_NAMED_LOADS, MAX_REGIONS, MAX_REPLICAS,
+    MAX_REQUEST_CASES, MAX_SERVERS, Name, Region, Server, ServerState, Snapshot, key_bytes,
+    key_text,
+};
+pub use tracker::{Amount, CostFunction, Findings, Reach, Tally, Tracker};
 pub use what_if::WhatIf;

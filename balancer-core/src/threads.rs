@@ -4,8 +4,6 @@ use std::cell::Cell;
 
 use rayon::prelude::*;
 
-use crate::{Config, Snapshot};
-
 /// A smaller cluster is planned before threads would pay.
 const FEWEST_REGIONS: usize = 16_384;
 
@@ -16,16 +14,16 @@ thread_local! {
 
 /// Runs `work` in a pool of its own, if the cluster is large enough.
 pub(crate) fn run<T: Send>(
-    snapshot: &Snapshot,
-    config: &Config,
+    regions: usize,
+    threads: Option<usize>,
     work: impl FnOnce() -> T + Send,
 ) -> T {
     // Rejections are logged in order, and to a subscriber that may be this thread's alone.
-    if snapshot.regions.len() < FEWEST_REGIONS || tracing::enabled!(tracing::Level::DEBUG) {
+    if regions < FEWEST_REGIONS || tracing::enabled!(tracing::Level::DEBUG) {
         return work();
     }
     let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-    let threads = config.threads.unwrap_or_else(cores);
+    let threads = threads.unwrap_or_else(cores);
     let pool = rayon::ThreadPoolBuilder::new()
         .num_threads(threads)
         .start_handler(|_| IS_IN_POOL.set(true));
@@ -54,4 +52,8 @@ pub(crate) fn map<T: Sync, U: Send>(
     } else {
         items.iter().enumerate().map(each).collect()
     }
+}
+
+pub(crate) fn sort<T: Ord + Send>(items: &mut [T]) {
+    if IS_IN_POOL.get() { items.par_sort_unstable() } else { items.sort_unstable() }
 }

@@ -5,21 +5,22 @@ use std::fmt;
 use foldhash::HashSet;
 use serde::{Deserialize, Serialize};
 
-use crate::{
-    Config, Error, MAX_SERVERS, Name, Path, Server, ServerState, Snapshot, Subject, did_you_mean,
-};
+use crate::config::Config;
+use crate::error::{Error, ErrorKind, Path, Subject, did_you_mean};
+use crate::snapshot::{MAX_SERVERS, Name, Server, ServerState, Snapshot};
 
 /// One supposed change. A server is given by its name, or by its host for all servers there.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[non_exhaustive]
 pub enum WhatIf {
     /// The server is draining.
     Drain(Name),
-    /// The rack's servers are draining.
+    /// The servers of the rack, or of a level above racks such as `/az1`, are draining.
     DrainRack(Name),
     /// The server is dead.
     Lose(Name),
-    /// The rack's servers are dead.
+    /// The servers of the rack, or of a level above racks, are dead.
     LoseRack(Name),
     /// Empty live servers join, named `added-1` and so on, each on a host of its own.
     Add {
@@ -65,24 +66,21 @@ impl Snapshot {
     }
 
     fn add_servers(&mut self, count: usize, like: &str, config: &Config) -> Result<(), Error> {
-        let mut model = self.servers[named(&self.servers, like)?[0]].clone();
-        if !config.capacities.is_empty() {
-            // The config's patterns would not match the new names.
-            model.capacity = config.stated_capacities(std::slice::from_ref(&model))?.pop();
-        }
+        let model = std::slice::from_ref(&self.servers[named(&self.servers, like)?[0]]);
+        // The config's patterns would not match the new names.
+        let Server { rack, capacity, group, labels, limits, .. } =
+            config.complete(model)?[0].clone();
+        let model = Server { rack, capacity, group, labels, limits, ..Server::default() };
         if self.servers.len().saturating_add(count) > MAX_SERVERS {
-            return Err(refusal(format!("{count} more servers pass the limit of {MAX_SERVERS}")));
+            let message = format!("{count} more servers pass the limit of {MAX_SERVERS}");
+            return Err(refusal(ErrorKind::TooLarge, message));
         }
         let taken: HashSet<String> = (self.servers.iter())
             .flat_map(|server| [server.name.to_string(), server.host_name().to_lowercase()])
             .collect();
         let names = (1..).map(|n| format!("added-{n}")).filter(|name| !taken.contains(name));
-        self.servers.extend(names.take(count).map(|name| Server {
-            name: name.into(),
-            host: None,
-            state: ServerState::Live,
-            ..model.clone()
-        }));
+        self.servers
+            .extend(names.take(count).map(|name| Server { name: name.into(), ..model.clone() }));
         Ok(())
     }
 }
@@ -98,8 +96,12 @@ fn named(servers: &[Server], name: &str) -> Result<Vec<usize>, Error> {
 }
 
 fn in_rack(servers: &[Server], rack: &str) -> Result<Vec<usize>, Error> {
-    matching(servers, |server| server.rack.as_deref() == Some(rack))
-        .ok_or_else(|| unknown("rack", rack, servers.iter().filter_map(|s| s.rack.as_deref())))
+    let is_inside = |server: &Server| {
+        server.rack.as_deref() == Some(rack)
+            || server.rack_paths().any(|path| path == rack.trim_end_matches('/'))
+    };
+    matching(servers, is_inside)
+        .ok_or_else(|| unknown("rack", rack, servers.iter().flat_map(Server::rack_paths)))
 }
 
 fn matching(servers: &[Server], test: impl Fn(&Server) -> bool) -> Option<Vec<usize>> {
@@ -111,24 +113,27 @@ fn unknown<'a>(kind: &str, name: &str, mut known: impl Iterator<Item = &'a str> 
     let hint = (did_you_mean(name, known.clone()))
         .or_else(|| Some(format!("Name one as it does, such as {:?}.", known.next()?)))
         .unwrap_or_else(|| "It names none.".to_owned());
-    refusal(format!("the snapshot has no {kind} {name:?}. {hint}"))
+    refusal(ErrorKind::NotFound, format!("the snapshot has no {kind} {name:?}. {hint}"))
 }
 
-fn refusal(message: String) -> Error {
-    Error::new(Subject::Question, Path::default(), message)
+fn refusal(kind: ErrorKind, message: String) -> Error {
+    Error::new(Subject::Question, Path::default(), message).of_kind(kind)
 }
 
 #[cfg(test)]
 mod tests {
-    use super::{ServerState::*, *};
+    use super::*;
+    use ServerState::*;
 
     fn supposing(changes: &[WhatIf]) -> Result<Vec<Server>, Error> {
         let server = |(name, rack): (&str, &str)| Server {
             rack: Some(rack.into()),
             capacity: Some(2.0),
+            measured_capacity: Some(1.0),
+            task_ms: Some(9.0),
             ..Server::new(name)
         };
-        let servers = [("alpha,1", "/r1"), ("alpha,2", "/r1"), ("added-1", "/r2")].map(server);
+        let servers = [("alpha,1", "/r1"), ("alpha,2", "/r1"), ("added-1", "/r2/a")].map(server);
         let mut snapshot = Snapshot { servers: servers.into(), ..Snapshot::default() };
         changes.iter().try_for_each(|change| snapshot.suppose(change, &Config::default()))?;
         Ok(snapshot.servers)
@@ -151,10 +156,12 @@ mod tests {
     }
 
     #[test]
-    fn added_servers_are_live_copies_with_new_names() {
+    fn added_servers_are_live_copies_with_new_names_and_no_measurements() {
         let add = WhatIf::Add { count: 2, like: "added-1".into() };
         let servers = supposing(&[WhatIf::LoseRack("/r2".into()), add]).unwrap();
-        let copy = |name: &str| Server { name: name.into(), state: Live, ..servers[2].clone() };
+        assert_eq!(servers[2].state, Dead);
+        let (rack, capacity) = (Some(Name::from("/r2/a")), Some(2.0));
+        let copy = |name: &str| Server { rack: rack.clone(), capacity, ..Server::new(name) };
         assert_eq!(servers[3..], [copy("added-2"), copy("added-3")]);
     }
 

@@ -14,22 +14,27 @@
 //! ```
 
 mod apart;
+mod caps;
+mod confine;
 mod distribute_replicas;
+mod expression;
+mod forbid;
 mod freeze;
 mod isolate;
 #[cfg(feature = "kit")]
 pub mod kit;
-mod labels;
-mod max_per;
+mod regions;
 mod registry;
-mod sides;
-mod tables;
+mod servers;
 
 pub use apart::Apart;
+pub use caps::{Cap, MaxPerRack, MaxPerServer, Spread};
+pub use confine::{KeepOff, Pin, Placing};
 pub use distribute_replicas::DistributeReplicas;
+pub use expression::Expression;
+pub use forbid::Forbid;
 pub use freeze::Freeze;
 pub use isolate::{Isolate, IsolateMeta, IsolateSystem};
-pub use labels::{KeepOff, Labelled, Pin};
-pub use max_per::{Cap, MaxPerRack, MaxPerServer};
+pub use regions::Regions;
 pub use registry::Registry;
-pub use tables::Tables;
+pub use servers::Servers;

@@ -1,12 +1,21 @@
 use std::{collections::BTreeMap, fmt, sync::Arc};
 
-use balancer_core::{Balancer, Cluster, Config, CostFunction, Error, Path, Placement, Priority};
-use balancer_core::{RegionPlanConditional, RuleConfig, Setup, Tracker, did_you_mean};
+use balancer_core::{Balancer, Cluster, Config, CostFunction, Error, ErrorKind, Path, Placement};
+use balancer_core::{Priority, RegionPlanConditional, RuleConfig, Setup, Tracker, did_you_mean};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use crate::{Apart, DistributeReplicas, Freeze, Isolate, IsolateMeta, IsolateSystem};
-use crate::{KeepOff, MaxPerRack, MaxPerServer, Pin};
+use crate::caps::{MaxPerRack, MaxPerServer, Spread};
+use crate::confine::{KeepOff, Pin};
+use crate::isolate::{Isolate, IsolateMeta, IsolateSystem};
+use crate::{
+    apart::Apart, distribute_replicas::DistributeReplicas, forbid::Forbid, freeze::Freeze,
+};
+use crate::{regions::Regions, servers::Servers};
+
+const MAX_RULES: usize = 1000;
+/// Each is evaluated for every region, before any time limit can end the work.
+const MAX_EXPRESSIONS: usize = 32;
 
 type Rule = Arc<dyn RegionPlanConditional>;
 type Factory = Arc<dyn Fn(Map<String, Value>) -> Result<Rule, String> + Send + Sync>;
@@ -35,13 +44,31 @@ impl Registry {
     /// Every rule of this crate.
     pub fn builtin() -> Self {
         (Self::default().with(DistributeReplicas).with(IsolateMeta).with(IsolateSystem))
-            .with_settings("apart", |rule: Apart| rule)
-            .with_settings("freeze", |rule: Freeze| rule)
-            .with_settings("isolate", |rule: Isolate| rule)
-            .with_settings("keep-off", KeepOff)
+            .with_regions("apart", &["from"], |rule: Apart| rule)
+            .with_regions("freeze", &[], Freeze)
+            .with_regions("isolate", &["servers"], |rule: Isolate| rule)
+            .with_regions("keep-off", &Servers::KEYS, KeepOff)
+            .with_regions("pin", &Servers::KEYS, Pin)
+            .with_regions("spread", &["over", "by_key_bytes"], |rule: Spread| rule)
+            .with_settings("forbid", |rule: Forbid| rule)
             .with_settings("max-per-rack", MaxPerRack)
             .with_settings("max-per-server", MaxPerServer)
-            .with_settings("pin", Pin)
+    }
+
+    /// Adds a rule whose settings choose regions, beside `more_keys`.
+    fn with_regions<S: DeserializeOwned + 'static, R: RegionPlanConditional + 'static>(
+        mut self,
+        name: &'static str,
+        more_keys: &'static [&'static str],
+        make: fn(S) -> R,
+    ) -> Self {
+        let factory = move |settings| {
+            // An empty `freeze` is a place to put names in later.
+            check_choice(&settings, more_keys, name != "freeze")?;
+            Ok(Arc::new(make(parse(settings)?)) as Rule)
+        };
+        self.rules.insert(name.to_owned(), Arc::new(factory));
+        self
     }
 
     /// Adds a rule that has no settings, under its own name.
@@ -63,10 +90,7 @@ impl Registry {
         name: &str,
         make: impl Fn(S) -> R + Send + Sync + 'static,
     ) -> Self {
-        let factory = move |settings| match S::deserialize(Value::Object(settings)) {
-            Ok(settings) => Ok(Arc::new(make(settings)) as Rule),
-            Err(cause) => Err(cause.to_string()),
-        };
+        let factory = move |settings| Ok(Arc::new(make(parse(settings)?)) as Rule);
         self.rules.insert(name.to_owned(), Arc::new(factory));
         self
     }
@@ -86,31 +110,38 @@ impl Registry {
     /// A balancer with the rules that the config names. One that is listed twice alike counts once.
     pub fn balancer(&self, mut config: Config) -> Result<Balancer, Error> {
         config.validate()?;
-        let (mut builder, listed) = (Balancer::builder(), std::mem::take(&mut config.conditionals));
-        if listed.len() > MAX_RULES {
-            let message = format!("{} rules are more than the limit of {MAX_RULES}.", listed.len());
-            return Err(Error::config(Path::of("conditionals"), message));
-        }
-        for (index, entry) in listed.into_iter().enumerate() {
-            if !config.conditionals.contains(&entry) {
-                let earlier = config.conditionals.iter().filter(|other| other.rule == entry.rule);
-                let path = Path::of("conditionals").index(index);
-                let rule =
-                    self.make(&entry, earlier.count()).map_err(|why| Error::config(path, why))?;
-                builder = builder.conditional(rule);
-                config.conditionals.push(entry);
+        let expressions = config.conditionals.iter().filter(|entry| entry.rule == "forbid").count();
+        for (count, most, what) in [
+            (config.conditionals.len(), MAX_RULES, "rules"),
+            (expressions, MAX_EXPRESSIONS, "expressions"),
+        ] {
+            if count > most {
+                let message = format!("{count} {what} are more than the limit of {most}.");
+                return Err(
+                    Error::config(Path::of("conditionals"), message).of_kind(ErrorKind::TooLarge)
+                );
             }
         }
-        Ok(self
-            .costs
-            .iter()
-            .cloned()
-            .fold(builder, |all, cost| all.cost(cost))
-            .config(config)
-            .build())
+        let (mut builder, mut distinct) = (Balancer::builder(), Vec::new());
+        for (index, (entry, name)) in
+            config.conditionals.iter().zip(config.rule_names()).enumerate()
+        {
+            if !distinct.contains(entry) {
+                let rule = self
+                    .make(entry)
+                    .map_err(|why| Error::config(Path::of("conditionals").index(index), why))?;
+                builder = builder.conditional(Named { name, rule });
+                distinct.push(entry.clone());
+            }
+        }
+        for cost in &self.costs {
+            builder = builder.cost(cost.clone());
+        }
+        config.conditionals = distinct;
+        Ok(builder.config(config).build())
     }
 
-    fn make(&self, entry: &RuleConfig, earlier_of_its_kind: usize) -> Result<Named, String> {
+    fn make(&self, entry: &RuleConfig) -> Result<Rule, String> {
         let kind = &entry.rule;
         let factory = self.rules.get(kind).ok_or_else(|| {
             let names: Vec<_> = self.names().collect();
@@ -119,21 +150,45 @@ impl Registry {
             format!("there is no rule {kind:?}. {fix}")
         })?;
         let mut settings = entry.settings.clone();
-        let name = match settings.remove("name") {
-            Some(Value::String(name)) if !name.is_empty() => name,
-            Some(other) => {
-                return Err(format!("rule {kind:?}: its `name` must be text, not {other}."));
-            }
-            None if earlier_of_its_kind == 0 => kind.clone(),
-            None => format!("{kind}-{}", earlier_of_its_kind + 1),
-        };
-        let rule = factory(settings).map_err(|why| format!("rule {kind:?}: {why}."))?;
-        Ok(Named { name, rule })
+        if let Some(name) =
+            settings.remove("name").filter(|name| name.as_str().is_none_or(str::is_empty))
+        {
+            return Err(format!("rule {kind:?}: its `name` must be text, not {name}."));
+        }
+        factory(settings).map_err(|why| {
+            let end = if why.ends_with(['.', '?']) { "" } else { "." };
+            format!("rule {kind:?}: {why}{end}")
+        })
     }
 }
 
-/// Every step is put to every rule.
-const MAX_RULES: usize = 1000;
+/// Refuses unknown keys, and a rule that chooses no regions, or no servers where it needs some.
+fn check_choice(
+    settings: &Map<String, Value>,
+    more_keys: &[&str],
+    needs_regions: bool,
+) -> Result<(), String> {
+    let known = [&Regions::KEYS, more_keys].concat();
+    if let Some(key) = settings.keys().find(|key| !known.contains(&key.as_str())) {
+        let fix = did_you_mean(key, known.iter().copied())
+            .unwrap_or(format!("Its settings are {known:?}"));
+        return Err(format!("it has no setting {key:?}. {fix}"));
+    }
+    if needs_regions && !Regions::KEYS.iter().any(|key| settings.contains_key(*key)) {
+        return Err("it chooses no regions. Give `tables`, `regions` or `key_prefix`".into());
+    }
+    if more_keys == Servers::KEYS && parse::<Servers>(settings.clone())?.is_empty() {
+        return Err(
+            "it chooses no servers. Give `labels`, such as {disk: ssd}, or `hosts` or `racks`"
+                .into(),
+        );
+    }
+    Ok(())
+}
+
+fn parse<S: DeserializeOwned>(settings: Map<String, Value>) -> Result<S, String> {
+    S::deserialize(Value::Object(settings)).map_err(|cause| cause.to_string())
+}
 
 impl fmt::Debug for Registry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,11 +1,9 @@
 //! The bytes that are not stored, or cached, where their region is served.
 
-use smallvec::SmallVec;
 use wide::{f32x4, i32x4};
 
-use super::Frame;
-use crate::model::{Level, Lists, Shares};
-use crate::{Findings, LoadId, Move, Placement, RegionId, ServerId, Tracker};
+use crate::model::{Cluster, Level, Lists, Move, Placement, RegionId, ServerId};
+use crate::tracker::{Findings, Reach, Tracker};
 
 pub(super) struct Affinity {
     /// For each server, its host or rack.
@@ -43,57 +41,32 @@ impl Near {
     }
 }
 
-/// What a host's share of a region counts for, and in which domain.
-fn host_stakes(frame: &Frame, level: Level) -> Vec<SmallVec<[(u32, f64); 1]>> {
-    let cluster = frame.cluster;
-    let is_seen = |&server: &ServerId| cluster.is_live(server) || !frame.is_hbase();
-    let mut sizes = vec![0.0; cluster.domain_count(level)];
-    cluster.servers().filter(is_seen).for_each(|id| sizes[cluster.domain(level, id)] += 1.0);
-    let mut stakes = vec![SmallVec::new(); cluster.domain_count(Level::Host)];
-    for server in cluster.servers().filter(is_seen) {
-        let domain = cluster.domain(level, server);
-        // HBase takes the mean over a domain's servers.
-        let stake = if frame.is_hbase() { 1.0 / sizes[domain] } else { 1.0 };
-        stakes[cluster.host_of(server)].push((domain as u32, stake));
-    }
-    stakes
-}
-
 impl Affinity {
-    pub(super) fn new(frame: &Frame, shares: &Shares, level: Level, now: &Placement) -> Self {
-        let (cluster, stakes) = (frame.cluster, host_stakes(frame, level));
-        let has_sizes = frame.is_hbase() || cluster.has_load(LoadId::STOREFILE_MB);
+    /// `find` lists the megabytes that a region finds in each domain, and returns what the region
+    /// adds to the whole that the cost is a part of.
+    pub(super) fn new(
+        cluster: &Cluster,
+        level: Level,
+        now: &Placement,
+        find: impl Fn(RegionId, &mut Vec<(u32, f64)>) -> f64,
+    ) -> Self {
+        let domains = cluster.domains(level);
         let mut near = Vec::with_capacity(cluster.regions().len());
-        let (mut further, mut found) = (Lists::default(), Vec::<(u32, f64)>::new());
+        let (mut further, mut found) = (Lists::default(), Vec::new());
         let (mut whole, mut rounding) = (0.0, 0.0);
         for region in cluster.regions() {
-            let size = if has_sizes { cluster.load(region, LoadId::STOREFILE_MB) } else { 1.0 };
-            let size = if frame.owner(region).is_some() { size } else { 0.0 };
-            for &(host, share) in shares.get(region.index()) {
-                for &(domain, stake) in &stakes[host] {
-                    let megabytes = size * share * stake;
-                    match found.iter_mut().find(|known| known.0 == domain) {
-                        Some(known) if frame.is_hbase() => known.1 += megabytes,
-                        // Two hosts may hold the same blocks.
-                        Some(known) => known.1 = known.1.max(megabytes),
-                        None => found.push((domain, megabytes)),
-                    }
-                }
-            }
-            let most = found.iter().map(|one| one.1).fold(0.0, f64::max);
-            // HBase divides by what could be local, which inflates a few reported bytes.
-            whole += if frame.is_hbase() { most } else { size };
-            if let Some(on) = now.server_of(region).map(|on| cluster.domain(level, on) as u32) {
+            found.clear();
+            whole += find(region, &mut found);
+            if let Some(on) = now.server_of(region).map(|on| domains.of(on) as u32) {
+                let most = found.iter().map(|one| one.1).fold(0.0, f64::max);
                 let here = found.iter().find(|one| one.0 == on).map_or(0.0, |one| one.1);
                 rounding += (most - here) - f64::from(most as f32 - here as f32);
             }
             near.push(Near::new(&found));
             further.push(found.chunks(4).skip(1).map(Near::new));
-            found.clear();
         }
-        let domains = cluster.servers().map(|id| cluster.domain(level, id) as i32).collect();
         Self {
-            domains,
+            domains: cluster.servers().map(|server| domains.of(server) as i32).collect(),
             near,
             further,
             rounding,
@@ -138,5 +111,9 @@ impl Tracker<f64> for Affinity {
             let lost = self.lost(&Move { region, from: None, to: Some(on) });
             findings.add(f64::from(lost) * self.per_megabyte, String::new);
         }
+    }
+
+    fn reach(&self) -> Reach {
+        Reach::OwnRegion
     }
 }

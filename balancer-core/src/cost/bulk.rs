@@ -1,6 +1,7 @@
 //! Judges many steps in one call, so that a tracker's `delta` is compiled into the loop.
 
-use crate::{Move, Placement, Tracker};
+use crate::model::{Move, Placement};
+use crate::tracker::Tracker;
 
 pub(super) trait Bulk: Tracker<f64> {
     /// Adds the weighted delta of each step, of `width` moves, to its sum.

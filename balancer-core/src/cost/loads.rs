@@ -1,318 +1,268 @@
-//! How far each server is from its fair share of each load.
-//!
-//! The sums are kept in `f64`. The search reads a copy in `f32` vectors, a load to a lane, so that
-//! one pass judges a step for eight loads.
+//! What each server and each host should hold of each load, under the default profile.
 
-use arrayvec::ArrayVec;
-use wide::f32x8;
+use super::balance::{Amounts, Balance, Lane};
+use super::target::{Band, Slope, Target};
+use crate::model::{Level, LoadId, Placement};
+use crate::problem::Problem;
 
-use super::frame::{Frame, RootScale, whole_bounds};
-use super::{Cost, Weights};
-use crate::{Cluster, Config, LoadId, Move, Placement, ServerId};
-
-const LANES: usize = 8;
-/// A rate above this multiple of its fair share weighs `OVERSHOOT` times more, to flatten the peak.
-const HEADROOM: f64 = 1.055;
+/// Traffic between its share and its ceiling weighs this little. It chooses among servers with room.
+const BELOW_THE_CEILING: f64 = 0.3;
+/// Traffic above its ceiling weighs this many times more, to flatten the peak.
 const OVERSHOOT: f64 = 100.0;
+/// The overshoot starts with the slope that a parabola has this far out, so that a server ends
+/// at its ceiling and not somewhat above.
+const OVERSHOOT_LEAD: f64 = 0.17;
 /// Beside a region that nearly fills a server, each swap sheds little, so the overshoot weighs up to
 /// this many times more again.
 const EXTRA_URGENCY: f64 = 4.0;
 
-pub(crate) struct LoadSpread<'a> {
-    cluster: &'a Cluster<'a>,
-    lanes: Vec<Lane<'a>>,
-    is_rooted: bool,
-    /// Vectors for each region and each server.
-    width: usize,
-    amounts: Vec<f32x8>,
-    cells: Vec<Cell>,
-    /// The gap that the trigger overlooks, beside each cell.
-    bands: Vec<f32x8>,
-}
-
-/// One load.
-struct Lane<'a> {
-    name: &'a str,
-    load: LoadId,
-    weight: f64,
-    /// The mean region. Vectors count in these, which keeps them in the range of `f32`.
-    unit: f64,
-    targets: Vec<Target>,
-    sums: Vec<f64>,
-    /// The sum of the servers' terms.
-    spread: f64,
-    root: Option<RootScale>,
-}
-
-/// What one server should hold of one load.
+/// A server or a host, as one load sees it.
 #[derive(Clone, Copy, Default)]
-struct Target {
-    share: f64,
-    factor: f64,
-    /// The square that the best whole count still leaves.
-    slack: f64,
-    ceiling: f64,
-    overshoot: f64,
+struct Place {
+    /// Its part of the cluster's regions. A place that serves more of them matters more.
+    importance: f64,
+    /// Against the mean server of its group.
+    capacity: f64,
+    fair: f64,
+    /// It can't hold less without another server holding more.
+    unavoidable: f64,
+    /// What it would hold with the largest region that it could get, and only light ones beside it.
+    forced: f64,
+    /// What a region that fills it by itself has of the load.
+    filled_by: f64,
+    /// A smaller amount is not felt.
+    least_scale: f64,
+    /// What it should stay under, to keep a reserve below its limit.
+    reserve_line: f64,
 }
 
-impl Target {
-    fn term(&self, sum: f64) -> f64 {
-        let over = (sum - self.ceiling).max(0.0);
-        self.factor * ((sum - self.share).powi(2) - self.slack + self.overshoot * over * over)
-    }
+/// How far counts may be from even. They stand in for load, so they matter less once that is known.
+pub(super) fn count_drift(problem: &Problem) -> f64 {
+    let cluster = problem.cluster;
+    let knows_traffic = cluster.loads().any(|load| load.is_traffic() && cluster.reports(load));
+    if knows_traffic { problem.config.balance.count_drift } else { 0.0 }
 }
 
-/// One server's [`Target`]s and sums, as the search reads them.
-#[derive(Clone, Copy, Default)]
-#[repr(align(64))]
-struct Cell {
-    gap: f32x8,
-    factor: f32x8,
-    over: f32x8,
-    over_factor: f32x8,
-}
-
-/// max(0, x + by)² − max(0, x)², without cancellation.
-#[inline(always)]
-fn ramp_change(x: f32x8, by: f32x8) -> f32x8 {
-    let (before, after) = (x.fast_max(f32x8::ZERO), (x + by).fast_max(f32x8::ZERO));
-    (after - before) * (after + before)
-}
-
-impl Cell {
-    #[inline(always)]
-    fn change(&self, by: f32x8) -> f32x8 {
-        self.factor * by * (self.gap + self.gap + by)
-            + self.over_factor * ramp_change(self.over, by)
-    }
-
-    #[inline(always)]
-    fn change_beyond(&self, band: f32x8, by: f32x8) -> f32x8 {
-        self.factor * (ramp_change(self.gap - band, by) + ramp_change(-self.gap - band, -by))
-            + self.over_factor * ramp_change(self.over - band, by)
-    }
-}
-
-impl<'a> Lane<'a> {
-    fn new(frame: &Frame<'a>, load: LoadId, name: &'a str, weight: f64, now: &Placement) -> Self {
-        let cluster = frame.cluster;
-        let mut pools = vec![(0.0, 0.0f64); frame.sizes.len()];
-        for region in cluster.regions() {
-            if let Some(pool) = frame.owner(region) {
-                let ((total, largest), amount) = (&mut pools[pool], cluster.load(region, load));
-                (*total, *largest) = (*total + amount, largest.max(amount));
-            }
-        }
-        let (regions, total) = (frame.region_count(), pools.iter().map(|pool| pool.0).sum::<f64>());
-        let unit = if total > 0.0 { total / regions } else { 1.0 };
-        let capacities = frame.largest_capacities();
-        let target = |&seat| {
-            let Some((pool, capacity)): Option<(crate::model::PoolId, f64)> = seat else {
-                return Target::default();
-            };
-            let servers = frame.servers(pool).len() as f64;
-            let mean = pools[pool].0 / servers;
-            let plain = Target { share: mean * capacity, ..Target::default() };
-            if frame.is_hbase() {
-                Target { factor: 1.0, ..plain }
-            } else if load.is_count() {
-                let (low, high) = whole_bounds(plain.share);
-                let (share, slack) = (low.midpoint(high), (high - low) / 4.0);
-                Target { share, slack, factor: 1.0 / (regions * capacity), ..plain }
-            } else if servers < 2.0 || mean < (1e-9 * unit).max(1e-100) {
-                plain
-            } else {
-                let importance = frame.sizes[pool] as f64 / regions;
-                // No plan gets the peak under the largest region on the largest server.
-                let largest = pools[pool].1 / capacities[pool];
-                let urgency = 1.0 + EXTRA_URGENCY * (largest / mean).min(1.0).powi(2);
-                Target {
-                    factor: importance / (servers * mean * mean * capacity),
-                    ceiling: HEADROOM * mean.max(largest) * capacity,
-                    overshoot: if load.is_size() { 0.0 } else { OVERSHOOT * urgency },
-                    ..plain
-                }
-            }
-        };
-        let targets: Vec<_> = frame.seats.iter().map(target).collect();
-        let sums = cluster.load_by_server(load, now);
-        let spread = targets.iter().zip(&sums).map(|(target, &sum)| target.term(sum)).sum();
-        let root = frame.is_hbase().then(|| RootScale::new(total, cluster.live_servers().len()));
-        Self { name, load, weight, unit, targets, sums, spread, root }
-    }
-
-    /// What turns a [`Target::factor`] into a cell's. A root is taken before the weight applies.
-    fn cell_scale(&self) -> f64 {
-        if self.root.is_some() { 1.0 } else { self.weight * self.unit * self.unit }
-    }
-
-    #[inline(always)]
-    fn weighted_change(&self, in_cells: f32) -> f64 {
-        let Some(root) = self.root else { return in_cells.into() };
-        let after = self.spread + f64::from(in_cells) * self.unit * self.unit;
-        self.weight * (root.cost(after) - root.cost(self.spread))
-    }
-}
-
-impl<'a> LoadSpread<'a> {
-    pub(super) fn new(
-        frame: &Frame<'a>,
-        weights: &Weights,
-        config: &Config,
-        now: &Placement,
-    ) -> Self {
-        let cluster = frame.cluster;
-        let lane = |load| {
-            let (name, is_reported) = match load {
-                LoadId::REGIONS => ("region_count", true),
-                LoadId::PRIMARIES => ("primary_count", super::terms::has_replicas(frame)),
-                _ => (cluster.load_name(load), frame.is_hbase() || cluster.has_load(load)),
-            };
-            let weight = weights.get(name).filter(|_| is_reported)?;
-            Some(Lane::new(frame, load, name, weight, now))
-        };
-        let lanes: Vec<_> = cluster.loads().filter_map(lane).collect();
-        let width = lanes.len().div_ceil(LANES);
-        let mut amounts = vec![f32x8::ZERO; cluster.regions().len() * width];
-        let mut cells = vec![Cell::default(); cluster.servers().len() * width];
-        let mut bands = vec![f32x8::ZERO; cells.len()];
-        for (index, lane) in lanes.iter().enumerate() {
-            let set = |vector: &mut f32x8, to: f64| {
-                vector.as_mut_array()[index % LANES] = to.min(1e20) as f32
-            };
-            let rows = amounts.iter_mut().skip(index / LANES).step_by(width);
-            for (row, region) in rows.zip(cluster.regions()) {
-                set(row, cluster.load(region, lane.load) / lane.unit);
-            }
-            let tolerance = if lane.load.is_count() { 0.0 } else { config.trigger.load_tolerance };
-            for (server, target) in lane.targets.iter().enumerate() {
-                let place = server * width + index / LANES;
-                set(&mut cells[place].factor, target.factor * lane.cell_scale());
-                set(
-                    &mut cells[place].over_factor,
-                    target.factor * lane.cell_scale() * target.overshoot,
-                );
-                set(&mut bands[place], tolerance * target.share / lane.unit);
-            }
-        }
-        let is_rooted = frame.is_hbase();
-        let mut spread = Self { cluster, lanes, is_rooted, width, amounts, cells, bands };
-        cluster.servers().for_each(|server| spread.refresh(server));
-        spread
-    }
-
-    fn refresh(&mut self, server: ServerId) {
-        for (index, lane) in self.lanes.iter().enumerate() {
-            let cell = &mut self.cells[server.index() * self.width + index / LANES];
-            let (target, sum) = (&lane.targets[server], lane.sums[server]);
-            let in_units = |amount: f64| (amount / lane.unit).min(1e9) as f32;
-            cell.gap.as_mut_array()[index % LANES] = in_units(sum - target.share);
-            cell.over.as_mut_array()[index % LANES] = in_units(sum - target.ceiling);
+/// For each server, its capacity against the mean of the live ones of its group.
+pub(super) fn relative_capacities(problem: &Problem) -> Vec<f64> {
+    let cluster = problem.cluster;
+    let mut relative = vec![0.0; cluster.servers().len()];
+    for servers in cluster.groups() {
+        let mean =
+            servers.iter().map(|&id| cluster.capacity(id)).sum::<f64>() / servers.len() as f64;
+        for &server in servers {
+            relative[server] = cluster.capacity(server) / mean;
         }
     }
+    relative
+}
 
-    /// Sums `term` of each cell that one or two moves touch, with what it gains.
-    #[inline(always)]
-    fn vector_change(
-        &self,
-        block: usize,
-        moves: &[Move],
-        term: impl Fn(usize, f32x8) -> f32x8,
-    ) -> f32x8 {
-        let amount = |step: &Move| self.amounts[step.region.index() * self.width + block];
-        let at = |server: Option<ServerId>, by| {
-            server.map_or(f32x8::ZERO, |server| term(server.index() * self.width + block, by))
-        };
-        match moves {
-            [only] => at(only.from, -amount(only)) + at(only.to, amount(only)),
-            [a, b] if (a.from, a.to) == (b.to, b.from) => {
-                let net = amount(a) - amount(b);
-                at(a.from, -net) + at(a.to, net)
-            }
-            _ => {
-                let mut touched = ArrayVec::<(Option<ServerId>, f32x8), 4>::new();
-                for step in moves {
-                    for (server, by) in [(step.from, -amount(step)), (step.to, amount(step))] {
-                        match touched.iter_mut().find(|known| known.0 == server) {
-                            Some(known) => known.1 += by,
-                            None => touched.push((server, by)),
-                        }
-                    }
-                }
-                touched.iter().fold(f32x8::ZERO, |sum, &(server, by)| sum + at(server, by))
-            }
+/// The balance of the servers and, if some share a host, of the hosts. `noise` is how much a
+/// server's traffic varies, as a fraction: a smaller difference is no reason to move.
+pub(super) fn balances<'a>(problem: &'a Problem, noise: f64, now: &Placement) -> Vec<Balance<'a>> {
+    let cluster = problem.cluster;
+    let mut weighted = Vec::new();
+    for load in cluster.loads().filter(|&load| load == LoadId::REGIONS || cluster.has_load(load)) {
+        let name = problem.cost_of(load);
+        weighted.extend(problem.weights.get(name).map(|weight| (load, name, weight)));
+    }
+    let regions = cluster.regions().len();
+    let unit = |load: LoadId| match load.is_count() {
+        true => 1.0,
+        false => (cluster.total_load(load) / regions as f64).max(1e-100),
+    };
+    let units: Vec<_> = weighted.iter().map(|&(load, ..)| unit(load)).collect();
+    let amounts =
+        Amounts::new(regions, &units, |region, lane| cluster.load(region, weighted[lane].0));
+
+    let hosts = cluster.domains(Level::Host);
+    let live_hosts = hosts.spanned_by(cluster.live_servers());
+    let host_weight = problem.weights.get("host_balance");
+    let host_weight =
+        host_weight.filter(|_| (2..cluster.live_servers().len()).contains(&live_hosts));
+    let shape = Shape {
+        problem,
+        noise,
+        drift: count_drift(problem),
+        capacities: relative_capacities(problem),
+    };
+    let (mut of_servers, mut of_hosts) = (Vec::new(), Vec::new());
+    for (&(load, name, weight), &unit) in weighted.iter().zip(&units) {
+        let (places, is_one_sided) = (shape.servers(load), load.is_traffic());
+        let targets = places.iter().map(|place| shape.target(load, place)).collect();
+        of_servers.push(Lane { name, weight, unit, is_one_sided, targets });
+        if let Some(host_weight) = host_weight {
+            let targets = shape.host_targets(load, weight, &places);
+            of_hosts.push(Lane {
+                name: "host_balance",
+                weight: host_weight,
+                unit,
+                is_one_sided,
+                targets,
+            });
         }
     }
+    let mut balances = vec![Balance::new(of_servers, amounts.clone(), None, now)];
+    if !of_hosts.is_empty() {
+        let host_of = cluster.servers().map(|server| hosts.of(server) as u32).collect();
+        balances.push(Balance::new(of_hosts, amounts, Some(host_of), now));
+    }
+    balances
+}
 
-    #[inline(always)]
-    fn total_change(&self, moves: &[Move], term: impl Fn(usize, f32x8) -> f32x8 + Copy) -> f64 {
-        let mut total = 0.0;
-        for (block, lanes) in self.lanes.chunks(LANES).enumerate() {
-            let changes = self.vector_change(block, moves, term);
-            total += if self.is_rooted {
-                lanes
-                    .iter()
-                    .zip(changes.to_array())
-                    .map(|(lane, by)| lane.weighted_change(by))
-                    .sum()
-            } else {
-                // Not `reduce_add`, whose order, and so whose rounding, depends on the processor.
-                let [a, b, c, d, e, f, g, h] = changes.to_array();
-                f64::from(((a + e) + (c + g)) + ((b + f) + (d + h)))
+struct Shape<'a> {
+    problem: &'a Problem<'a>,
+    noise: f64,
+    drift: f64,
+    capacities: Vec<f64>,
+}
+
+impl Shape<'_> {
+    fn servers(&self, load: LoadId) -> Vec<Place> {
+        let Problem { cluster, shares, config, .. } = self.problem;
+        let mut places = vec![Place::default(); cluster.servers().len()];
+        let light = if load.is_traffic() { self.light_amount(load) } else { 0.0 };
+        for &server in cluster.live_servers() {
+            let limit = cluster.limit(server, load).unwrap_or(f64::INFINITY);
+            let fair = shares.fair(server, load);
+            let largest =
+                shares.of_load[load].forced_by_largest.get(server.index()).copied().unwrap_or(0.0);
+            let fewest = Band::new(shares.fair(server, LoadId::REGIONS), self.drift).low;
+            let neighbours = (fewest - 1.0).max(0.0);
+            let forced = largest + neighbours * light;
+            places[server] = Place {
+                importance: shares.fair(server, LoadId::REGIONS)
+                    / cluster.regions().len().max(1) as f64,
+                capacity: self.capacities[server],
+                fair,
+                unavoidable: fair.max(largest).max(forced / (1.0 + config.balance.headroom)),
+                forced,
+                filled_by: 0.0,
+                least_scale: self.problem.least_scale(server, load),
+                // Where the whole cluster is past the reserve, the line is halfway to the limit.
+                reserve_line: (limit * (1.0 - config.balance.limit_reserve))
+                    .max(fair.midpoint(limit)),
             };
         }
-        total
+        if load.is_traffic() {
+            self.note_filling_regions(load, &mut places);
+        }
+        places
     }
 
-    /// The weighted change of all loads.
-    #[inline(always)]
-    pub(crate) fn change(&self, moves: &[Move]) -> f64 {
-        self.total_change(moves, |cell, by| self.cells[cell].change(by))
+    /// The mean of the lightest regions that would fill one server. Even the server of the largest
+    /// region must hold its count, at best of such regions.
+    fn light_amount(&self, load: LoadId) -> f64 {
+        let cluster = self.problem.cluster;
+        let mut amounts: Vec<_> =
+            cluster.regions().map(|region| cluster.load(region, load)).collect();
+        let count = amounts.len() / cluster.live_servers().len().max(2);
+        if count == 0 {
+            return 0.0;
+        }
+        let (lightest, ..) = amounts.select_nth_unstable_by(count, f64::total_cmp);
+        lightest.iter().sum::<f64>() / count as f64
     }
 
-    /// The same, but overlooking gaps within the trigger's tolerance.
-    pub(crate) fn change_beyond_tolerance(&self, moves: &[Move]) -> f64 {
-        self.total_change(moves, |cell, by| self.cells[cell].change_beyond(self.bands[cell], by))
-    }
-
-    pub(super) fn itemize(&self, moves: &[Move], item: &mut impl FnMut(&'a str, f64)) {
-        for (block, lanes) in self.lanes.chunks(LANES).enumerate() {
-            let changes = self.vector_change(block, moves, |cell, by| self.cells[cell].change(by));
-            for (lane, by) in lanes.iter().zip(changes.to_array()) {
-                item(lane.name, lane.weighted_change(by));
+    /// Notes the regions that fill a server by themselves, where that server is about as light as
+    /// it can be. So such a region is not bounced, and its neighbours count for little.
+    fn note_filling_regions(&self, load: LoadId, places: &mut [Place]) {
+        let Problem { cluster, eligibility, config, .. } = self.problem;
+        let held = cluster.load_by_server(load, cluster.start());
+        let tolerated = 1.0 + config.trigger.load_tolerance + self.noise;
+        for (region, server) in cluster.start().assigned() {
+            let (amount, place) = (cluster.load(region, load), &mut places[server.index()]);
+            if amount > place.fair.max(place.filled_by)
+                && held[server] <= tolerated * place.unavoidable
+                && held[server] - amount <= tolerated * place.fair
+                && eligibility.pool_of(region).contains(server)
+            {
+                place.filled_by = amount;
             }
         }
     }
 
-    /// The weighted cost of what a server lacks.
-    pub(crate) fn hunger(&self, server: ServerId) -> f64 {
-        let lack = |lane: &Lane| {
-            let (target, sum) = (&lane.targets[server], lane.sums[server]);
-            let scale = if lane.root.is_some() { lane.unit.powi(-2) } else { 1.0 };
-            lane.weight * scale * target.factor * (target.share - sum).max(0.0).powi(2)
+    fn target(&self, load: LoadId, place: &Place) -> Target {
+        if place.capacity == 0.0 {
+            Target::default()
+        } else if load.is_count() {
+            let regions = self.problem.cluster.regions().len().max(1) as f64;
+            Band::new(place.fair, self.drift).target(place.fair, (regions * place.capacity).recip())
+        } else if load.is_size() {
+            self.size_target(place)
+        } else {
+            self.traffic_target(place)
+        }
+    }
+
+    fn size_target(&self, place: &Place) -> Target {
+        let scale = place.fair.max(place.least_scale);
+        let tolerance = self.problem.config.trigger.load_tolerance * scale;
+        let slope =
+            Slope { start: place.fair, factor: per_square(place, scale), linear: 0.0, tolerance };
+        let mut target = Target { low: slope, high: slope, fair: place.fair };
+        if place.reserve_line < place.fair + tolerance {
+            target.high = self.overshoot(place, place.reserve_line, scale, 0.0);
+        }
+        target
+    }
+
+    fn traffic_target(&self, place: &Place) -> Target {
+        let config = self.problem.config;
+        let (tolerance, noise) = (config.trigger.load_tolerance, self.noise);
+        let own = place.fair.max(place.filled_by);
+        let scale = own.max(place.least_scale);
+        let low = Slope {
+            start: own + noise * scale,
+            factor: per_square(place, scale) * BELOW_THE_CEILING,
+            linear: 0.0,
+            tolerance: tolerance * scale,
         };
-        self.lanes.iter().map(lack).sum()
+        let scale = place.unavoidable.max(place.least_scale);
+        let ceiling = place.unavoidable + (config.balance.headroom + noise) * scale;
+        let high = if place.reserve_line < ceiling {
+            self.overshoot(place, place.reserve_line, place.fair.max(place.least_scale), 0.0)
+        } else {
+            self.overshoot(
+                place,
+                ceiling,
+                scale,
+                (tolerance - config.balance.headroom).max(0.0) * scale,
+            )
+        };
+        Target { low, high, fair: place.fair }
     }
 
-    pub(super) fn apply(&mut self, moves: &[Move]) {
-        for step in moves {
-            for (server, sign) in [(step.from, -1.0), (step.to, 1.0)] {
-                let Some(server) = server else { continue };
-                for lane in &mut self.lanes {
-                    let (target, sum) = (&lane.targets[server], &mut lane.sums[server]);
-                    lane.spread -= target.term(*sum);
-                    *sum += sign * self.cluster.load(step.region, lane.load);
-                    lane.spread += target.term(*sum);
-                }
-                self.refresh(server);
-            }
+    fn overshoot(&self, place: &Place, start: f64, scale: f64, tolerance: f64) -> Slope {
+        let urgency = 1.0 + EXTRA_URGENCY * (place.forced / scale).min(1.0).powi(4);
+        let factor = OVERSHOOT * urgency * per_square(place, scale);
+        Slope { start, factor, linear: 2.0 * OVERSHOOT_LEAD * scale, tolerance }
+    }
+
+    /// A host is judged by the sums of its servers. Of traffic, only the overshoot counts.
+    fn host_targets(&self, load: LoadId, weight: f64, servers: &[Place]) -> Vec<Target> {
+        let cluster = self.problem.cluster;
+        let hosts = cluster.domains(Level::Host);
+        let mut places =
+            vec![Place { reserve_line: f64::INFINITY, ..Place::default() }; hosts.count()];
+        for &id in cluster.live_servers() {
+            let (host, server) = (&mut places[hosts.of(id)], &servers[id.index()]);
+            host.importance += server.importance;
+            host.capacity += server.capacity;
+            host.fair += server.fair;
+            host.unavoidable = host.unavoidable.max(server.unavoidable).max(host.fair);
+            host.least_scale = host.least_scale.max(server.least_scale);
         }
+        let target = |place| {
+            let mut target = self.target(load, place);
+            target.low.factor *= if load.is_traffic() { 0.0 } else { weight };
+            target.high.factor *= weight;
+            target
+        };
+        places.iter().map(target).collect()
     }
+}
 
-    pub(super) fn costs(&self) -> impl Iterator<Item = Cost<'a>> {
-        self.lanes.iter().map(|lane| {
-            let value = lane.root.map_or(lane.spread, |root| root.cost(lane.spread));
-            Cost { name: lane.name, weight: lane.weight, value }
-        })
-    }
+fn per_square(place: &Place, scale: f64) -> f64 {
+    if scale > 1e-100 { place.importance / (scale * scale) } else { 0.0 }
 }

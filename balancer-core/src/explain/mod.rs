@@ -1,9 +1,13 @@
-//! Answers "why?" with the search's own judge.
+//! Answers "why?" with the search's own evaluator.
 
+mod advice;
 mod cluster;
+mod reasons;
 mod region;
-mod report;
+mod unmet;
 
+pub(crate) use advice::advice;
 pub(crate) use cluster::explain_cluster;
+pub(crate) use reasons::reasons;
 pub(crate) use region::explain_region;
-pub use report::*;
+pub(crate) use unmet::{Outlook, unmet};

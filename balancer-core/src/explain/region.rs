@@ -1,10 +1,14 @@
 use indexmap::IndexMap;
 
-use super::{Candidate, Outcome, RegionExplanation, RuleVerdict};
-use crate::judge::{Judge, Refusal};
+use crate::error::{Error, ErrorKind, Path, Subject, did_you_mean};
+use crate::evaluator::{Counter, Effect, Evaluator};
+use crate::model::{Move, ServerId};
 use crate::problem::Problem;
-use crate::search::Errand;
-use crate::{Error, Move, Path, ServerId, Subject, did_you_mean};
+use crate::report::{Candidate, Outcome, RegionExplanation, RuleVerdict};
+use crate::search::Need;
+
+/// With more verdicts than this in all, each server lists only the rules whose count it changes.
+const MOST_VERDICTS: usize = 100_000;
 
 pub(crate) fn explain_region(
     problem: &Problem,
@@ -12,29 +16,35 @@ pub(crate) fn explain_region(
     to: Option<&str>,
 ) -> Result<RegionExplanation, Error> {
     let (cluster, snapshot) = (problem.cluster, problem.cluster.snapshot());
-    let region =
-        (cluster.regions().find(|&id| cluster.region(id).name == name)).ok_or_else(|| {
-            unknown("region", name, snapshot.regions.iter().map(|known| known.name.as_str()))
-        })?;
-    let find = |name| {
-        let known = snapshot.servers.iter().map(|known| known.name.as_str());
-        cluster.find_server(name).ok_or_else(|| unknown("server", name, known))
+    let Some((id, region)) = cluster.listed_regions().find(|(_, region)| region.name == name)
+    else {
+        return Err(unknown(
+            "region",
+            name,
+            snapshot.regions.iter().map(|known| known.name.as_str()),
+        ));
     };
-    let asked = to.map(find).transpose()?;
-    if asked.is_some() && asked == cluster.home(region) {
-        let message = format!("region {name:?} is on that server already. Name another.");
-        return Err(Error::new(Subject::Question, Path::default(), message));
+    let mut servers: Vec<_> =
+        cluster.servers().filter(|&server| Some(server) != cluster.home(id)).collect();
+    if let Some(to) = to {
+        let known = snapshot.servers.iter().map(|known| known.name.as_str());
+        let asked = cluster.find_server(to).ok_or_else(|| unknown("server", to, known))?;
+        if Some(asked) == cluster.home(id) {
+            let message = format!("region {name:?} is on that server already. Name another.");
+            return Err(Error::new(Subject::Question, Path::default(), message));
+        }
+        servers = vec![asked];
     }
-    let mut judge = Judge::new(problem, cluster.start().clone());
-    judge.most_mobility = problem.most_mobility();
-    let servers = cluster
-        .servers()
-        .filter(|&id| asked.map_or(Some(id) != cluster.home(region), |to| to == id));
-    let mut candidates: Vec<_> =
-        servers.map(|to| candidate(&judge, judge.now.moving(region, to), to)).collect();
+    let mut evaluator = Evaluator::new(problem, cluster.start().clone());
+    evaluator.limit_mobility(problem.most_mobility());
+    evaluator.enforce(problem.safety.budgets);
+    let lists_every_rule = servers.len() * problem.rules.len() <= MOST_VERDICTS;
+    let candidate = |&to: &ServerId| {
+        candidate(&evaluator, evaluator.now().moving(id, to), to, lists_every_rule)
+    };
+    let mut candidates: Vec<_> = servers.iter().map(candidate).collect();
     candidates
         .sort_by(|a, b| a.outcome.cmp(&b.outcome).then(a.cost_change.total_cmp(&b.cost_change)));
-    let region = cluster.region(region);
     let (table, server) = (region.table.clone(), region.server.clone());
     Ok(RegionExplanation { region: region.name.clone(), table, server, candidates })
 }
@@ -42,48 +52,58 @@ pub(crate) fn explain_region(
 fn unknown<'a>(kind: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Error {
     let fix = did_you_mean(name, known).unwrap_or_else(|| "Name it as the snapshot does.".into());
     Error::new(Subject::Question, Path::default(), format!("there is no {kind} {name:?}. {fix}"))
+        .of_kind(ErrorKind::NotFound)
 }
 
-fn candidate(judge: &Judge, step: Move, to: ServerId) -> Candidate {
-    let verdict = match Errand::for_homeless(judge.cluster, step.region) {
-        Some(errand) => errand.verdict(judge, step),
-        None => judge.verdict(step),
-    };
-    let shifts = judge.cost_shifts(&[step]);
-    let cost = |name: Option<&str>| name.unwrap_or("nothing").escape_debug().to_string();
-    let (outcome, why) = match verdict {
-        Err(refusal @ Refusal::Rule(rule)) => {
-            let objection = judge.objection(rule, step).map(|words| format!(": {words}"));
-            (Outcome::Refused, judge.obstacle(refusal) + &objection.unwrap_or_default())
-        }
-        Err(refusal) => (Outcome::Refused, judge.obstacle(refusal)),
-        Ok(..0) => {
-            let rule = judge.rule_changes(&[step]).position(|change| change < 0);
-            (
-                Outcome::Mends,
-                format!("it serves rule {:?}", rule.map_or("", |rule| judge.rule_name(rule))),
-            )
-        }
-        Ok(_) if shifts.total < 0.0 => {
-            (Outcome::Improves, format!("the cost drops, most in {}", cost(shifts.falls_most)))
-        }
-        Ok(_) => (Outcome::Costs, format!("the cost rises, most in {}", cost(shifts.rises_most))),
+fn candidate(evaluator: &Evaluator, step: Move, to: ServerId, lists_every_rule: bool) -> Candidate {
+    let (problem, now) = (evaluator.problem(), evaluator.now());
+    let changes = evaluator.rule_changes(&[step]);
+    let verdict = match Need::of_homeless(problem.cluster, step.region) {
+        Some(need) => need.verdict(evaluator, step).map(|_| {
+            Effect::Mends(changes.first_relief().map_or(0, |(counter, _)| counter.rule()))
+        }),
+        None => evaluator.admit(&[step]),
     };
     let mut costs = IndexMap::new();
-    judge.costs.itemize(&judge.now, &[step], |name, change| {
+    evaluator.costs().itemize(now, &[step], |name, change| {
         costs.extend((change != 0.0).then(|| (name.to_owned(), change)));
     });
-    let rule = |(rule, change)| RuleVerdict {
-        rule: judge.rule_name(rule).to_owned(),
-        change,
-        objection: judge.objection(rule, step),
+    let cost_change: f64 = costs.values().sum();
+    let most = |sign: f64| {
+        let largest = costs.iter().max_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
+        largest.map_or("nothing".into(), |(name, _)| name.escape_debug().to_string())
     };
+    let (outcome, why) = match verdict {
+        Err(refusal) => {
+            let objection = evaluator.objection(refusal, step).map(|words| format!(": {words}"));
+            (
+                Outcome::Refused,
+                format!("{}{}", evaluator.obstacle(refusal), objection.unwrap_or_default()),
+            )
+        }
+        Ok(Effect::Mends(rule)) => {
+            (Outcome::Mends, format!("it serves rule {:?}", problem.rules[rule].name()))
+        }
+        Ok(_) if cost_change < 0.0 => {
+            (Outcome::Improves, format!("the cost drops, most in {}", most(-1.0)))
+        }
+        Ok(_) => (Outcome::Costs, format!("the cost rises, most in {}", most(1.0))),
+    };
+    let mut rules = Vec::new();
+    for (number, rule) in problem.rules.iter().enumerate().filter(|(_, rule)| rule.is_in_force()) {
+        let change = changes.get(Counter::count(number));
+        if change != 0 || lists_every_rule {
+            let objection =
+                (change > 0).then(|| evaluator.violations().objection(now, number, step)).flatten();
+            rules.push(RuleVerdict { rule: rule.name().to_owned(), change, objection });
+        }
+    }
     Candidate {
-        server: judge.cluster.server(to).name.clone(),
+        server: problem.cluster.server(to).name.clone(),
         outcome,
         why,
-        rules: judge.rule_changes(&[step]).take(judge.first_guide).enumerate().map(rule).collect(),
+        rules,
         costs,
-        cost_change: shifts.total,
+        cost_change,
     }
 }

@@ -3,8 +3,8 @@
 use rand::{RngExt, seq::SliceRandom};
 use rand_pcg::Pcg64Mcg;
 
-use super::{Kind, Recipe};
-use crate::{Load, Name, Region};
+use super::{kind::Kind, recipe::Recipe};
+use crate::snapshot::{Load, Name, Region};
 
 pub(super) const SYSTEM_TABLES: [&str; 4] =
     ["hbase:meta", "hbase:namespace", "hbase:acl", "hbase:quota"];

@@ -1,11 +1,12 @@
 //! Learns from utilization or task times which servers are slower than their peers.
 
-use std::num::NonZeroU64;
-
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
-use super::{HistorySettings, address, speed::Speed, track, track::Track};
-use crate::{Config, Server, Snapshot};
+use super::key::{Key, address};
+use super::{speed::Speed, track, track::Track};
+use crate::config::{Config, HistorySettings};
+use crate::snapshot::{Server, Snapshot};
 
 /// With fewer, the median says nothing of which server is the odd one.
 const FEWEST_PEERS: usize = 3;
@@ -15,8 +16,8 @@ const TELLING_UTILIZATION: f64 = 0.2;
 const MOST_NEWCOMERS: f64 = 0.1;
 
 /// The speed of each server that reports measurements, by address.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Capacities(HashMap<NonZeroU64, Speed>);
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(super) struct Capacities(HashMap<Key, Speed>);
 
 /// What one server has to do.
 #[derive(Default)]
@@ -49,7 +50,8 @@ impl Capacities {
             return;
         }
         // The planner refuses a config that is wrong.
-        let Ok(stated) = config.stated_capacities(&snapshot.servers) else { return };
+        let Ok(servers) = config.complete(&snapshot.servers) else { return };
+        let stated: Vec<_> = servers.iter().map(|server| server.capacity.unwrap_or(1.0)).collect();
         let samples = samples(snapshot, &work(snapshot, tracks, now, &config.history), &stated);
         for ((server, sample), stated) in snapshot.servers.iter_mut().zip(samples).zip(stated) {
             let address = address(&server.name);
@@ -57,7 +59,9 @@ impl Capacities {
                 let speed = self.0.entry(address).or_insert_with(|| Speed::new(now));
                 let seconds = now - speed.reported_at;
                 if seconds > 0.0 && seconds >= config.history.min_interval.as_secs_f64() {
-                    sample.inspect(|&sample| speed.add(sample, seconds, window));
+                    if let Some(sample) = sample {
+                        speed.add(sample, seconds, window);
+                    }
                     speed.reported_at = now;
                 } else if seconds < -window {
                     // The clock was wrong or has been set.

@@ -1,77 +1,112 @@
 //! Leaves a server alone for a while after it was emptied: it is probably being restarted.
 
-use std::num::NonZeroU64;
-
 use foldhash::{HashMap, HashSet};
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
 
-use super::{address, hot_spot, key, track::Track};
-use crate::{Config, Name, Plan, Server, ServerState, Snapshot};
+use super::hot_spot;
+use super::key::{Key, address, key};
+use super::track::{Departure, Track};
+use crate::config::Config;
+use crate::report::Plan;
+use crate::snapshot::{Name, Server, ServerState, Snapshot};
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(super) struct Grace {
     /// By address.
-    servers: HashMap<NonZeroU64, Tenancy>,
+    servers: HashMap<Key, Occupancy>,
     /// For each server group, when the latest server that was cordoned in it had been emptied.
-    groups: HashMap<NonZeroU64, f64>,
+    groups: HashMap<Key, f64>,
 }
 
-/// When a server last held regions, and last lost them all.
-#[derive(Debug, Clone, Default)]
-struct Tenancy {
+/// When a server last held regions, and how it last lost them all.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+struct Occupancy {
     /// The number of the last snapshot that listed a region on it.
     occupied_in: u32,
     occupied_at: f64,
+    /// Its regions were moved away while it ran.
     emptied_at: Option<f64>,
+    /// Its regions were found elsewhere after it had stopped.
+    crashed_at: Option<f64>,
+    /// The number of the last snapshot in which it was dead, or a region of it was unassigned.
+    failed_in: Option<u32>,
     /// The last plan wanted all its regions off it while it was live, so empty means no restart.
     is_being_cleared: bool,
 }
 
-/// A region that is now seen on another server.
-pub(super) struct Departure {
-    pub(super) from: NonZeroU64,
-    /// The number of the last snapshot that showed it there.
-    pub(super) last_there_in: u32,
-}
-
 impl Grace {
-    /// Takes in that snapshot `number` lists a region on `server`.
-    pub(super) fn occupy(&mut self, server: NonZeroU64, number: u32, now: f64) {
-        let tenancy = self.servers.entry(server).or_default();
-        (tenancy.occupied_in, tenancy.occupied_at) = (number, now);
+    /// Takes in that snapshot `number` lists a region on the server, or as having lost it.
+    pub(super) fn occupy(&mut self, address: Key, is_assigned: bool, number: u32, now: f64) {
+        let occupancy = self.servers.entry(address).or_default();
+        if is_assigned {
+            (occupancy.occupied_in, occupancy.occupied_at) = (number, now);
+        } else {
+            occupancy.failed_in = Some(number);
+        }
     }
 
-    /// A server is empty if no snapshot, whole or partial, has shown a region on it since this one
-    /// was last there. So the current snapshot's calls of [`Self::occupy`] come first.
-    pub(super) fn depart(&mut self, departure: &Departure, now: f64) {
-        if let Some(tenancy) = self.servers.get_mut(&departure.from)
-            && tenancy.occupied_in == departure.last_there_in
-            && !tenancy.is_being_cleared
-        {
-            tenancy.emptied_at = Some(now);
+    /// A server is empty if no snapshot, whole or partial, has shown a region on it since one of
+    /// these was last there. So the current snapshot's calls of [`Self::occupy`] come first.
+    ///
+    /// Only one that is seen running and empty, under the same start code, was emptied on purpose.
+    pub(super) fn depart(
+        &mut self,
+        servers: &[Server],
+        departures: &[Departure],
+        number: u32,
+        now: f64,
+    ) {
+        let mut running = HashSet::default();
+        for server in servers {
+            if server.state != ServerState::Dead {
+                running.insert(key(&server.name));
+            } else if let Some(occupancy) = self.servers.get_mut(&address(&server.name)) {
+                occupancy.failed_in = Some(number);
+            }
+        }
+        for departure in departures {
+            let Some(occupancy) = self.servers.get_mut(&departure.from) else { continue };
+            if occupancy.occupied_in != departure.last_there_in || occupancy.is_being_cleared {
+                continue;
+            }
+            let has_failed =
+                occupancy.failed_in.is_some_and(|failed_in| failed_in >= departure.last_there_in);
+            let still_runs = departure.server.is_some_and(|server| running.contains(&server));
+            *(if still_runs && !has_failed {
+                &mut occupancy.emptied_at
+            } else {
+                &mut occupancy.crashed_at
+            }) = Some(now);
         }
     }
 
     /// Takes in which servers the plan clears: at once, or over several plans to dedicate them.
     pub(super) fn note(&mut self, snapshot: &Snapshot, plan: &Plan) {
         let moved: HashSet<&Name> = plan.moves.iter().map(|step| &step.region).collect();
-        let tables: Vec<HashSet<&Name>> =
-            plan.dedicated.iter().map(|pool| pool.tables.iter().collect()).collect();
-        let kept_for: HashMap<&Name, &HashSet<&Name>> = (plan.dedicated.iter().zip(&tables))
-            .flat_map(|(pool, tables)| pool.servers.iter().map(move |server| (server, tables)))
+        let belonging: Vec<HashSet<&Name>> = plan
+            .dedicated
+            .iter()
+            .map(|one| one.tables.iter().chain(&one.regions).collect())
             .collect();
+        let mut kept_for = HashMap::<&Name, &HashSet<&Name>>::default();
+        for (dedicated, belonging) in plan.dedicated.iter().zip(&belonging) {
+            kept_for.extend(dedicated.servers.iter().map(|server| (server, belonging)));
+        }
         let mut cleared = HashMap::<&Name, bool>::default();
         for region in &snapshot.regions {
             let Some(server) = &region.server else { continue };
+            let is_stranger =
+                |own: &&HashSet<_>| !own.contains(&region.table) && !own.contains(&region.name);
             let all_leave = cleared.entry(server).or_insert(true);
             *all_leave = *all_leave
-                && (moved.contains(&region.name)
-                    || kept_for.get(server).is_some_and(|tables| !tables.contains(&region.table)));
+                && (moved.contains(&region.name) || kept_for.get(server).is_some_and(is_stranger));
         }
         for server in &snapshot.servers {
             if let Some(&all_leave) = cleared.get(&server.name)
-                && let Some(tenancy) = self.servers.get_mut(&address(&server.name))
+                && let Some(occupancy) = self.servers.get_mut(&address(&server.name))
             {
-                tenancy.is_being_cleared = all_leave && server.state == ServerState::Live;
+                occupancy.is_being_cleared = all_leave && server.state == ServerState::Live;
             }
         }
     }
@@ -84,21 +119,27 @@ impl Grace {
         now: f64,
         config: &Config,
     ) {
-        let settings = &config.history;
-        let lasts = |since: f64| (0.0..settings.grace.as_secs_f64()).contains(&(now - since));
-        self.cordon(&mut snapshot.servers, lasts);
+        let (grace, cool_down) =
+            (config.history.grace.as_secs_f64(), config.history.cool_down.as_secs_f64());
+        let lasts = |since: f64| (0.0..grace).contains(&(now - since));
+        self.cordon(&mut snapshot.servers, grace, lasts);
+        let origin = |track: &Track| track.came_from.and_then(|server| self.servers.get(&server));
+        let displaced_at = |track: &Track| {
+            // Emptying a server may take some snapshots. A region that left long before is no part of it.
+            let emptying = track.moved_at..(track.moved_at + grace / 2.0);
+            origin(track)?.emptied_at.filter(|at| emptying.contains(at) && *at <= now)
+        };
         let is_waiting = |server: &&Server| {
             self.groups.get(&key(server.group_name())).is_some_and(|&since| lasts(since))
-        };
-        let displaced_at = |track: &Track| {
-            (track.came_from.and_then(|server| self.emptied_at(server)))
-                .filter(|at| (track.moved_at..=now).contains(at) && !settings.grace.is_zero())
         };
         let mut waiting: Vec<&Server> = snapshot.servers.iter().filter(is_waiting).collect();
         if !waiting.is_empty() {
             // In a rolling restart one grace period follows another, for hours.
-            let is_guest = |region: usize| displaced_at(tracks[region]).is_some_and(lasts);
-            let hot = hot_spot::groups(snapshot, is_guest, config);
+            let hot = hot_spot::groups(
+                snapshot,
+                |region| displaced_at(tracks[region]).is_some_and(lasts),
+                config,
+            );
             waiting.retain(|server| !hot.contains(server.group_name()));
         }
         let waiting: HashSet<Name> = waiting.iter().map(|server| server.name.clone()).collect();
@@ -106,40 +147,49 @@ impl Grace {
             region.cooling_down |= match displaced_at(track) {
                 // It waits exactly as long as its server, or that would be refilled with strangers.
                 Some(at) => lasts(at),
-                // Its server's guests will leave again, so making up for them would be in vain.
+                // The displaced regions will leave again, so making up for them would be in vain.
                 None if region.server.as_ref().is_some_and(|on| waiting.contains(on)) => true,
-                None => (now - track.moved_at).max(0.0) < settings.cool_down.as_secs_f64(),
+                // After a crash it is the best one to refill its old server, where its blocks are.
+                None if origin(track)
+                    .is_some_and(|server| server.crashed_at == Some(track.moved_at))
+                    && track.came_from != track.address =>
+                {
+                    false
+                }
+                None => track.is_unmeasured || (now - track.moved_at).max(0.0) < cool_down,
             };
         }
     }
 
     /// A group that would lose more than half of its live servers needs them.
-    fn cordon(&mut self, servers: &mut [Server], lasts: impl Fn(f64) -> bool) {
-        let mut groups = HashMap::<NonZeroU64, (usize, Vec<(usize, f64)>)>::default();
-        for (index, server) in servers.iter().enumerate() {
-            if server.state == ServerState::Live {
-                let (live, resting) = groups.entry(key(server.group_name())).or_default();
-                let emptied_at = self.emptied_at(address(&server.name)).filter(|&at| lasts(at));
-                *live += 1;
-                resting.extend(emptied_at.map(|at| (index, at)));
-            }
+    fn cordon(&mut self, servers: &mut [Server], grace: f64, lasts: impl Fn(f64) -> bool) {
+        let mut groups = HashMap::<Key, (usize, Vec<(usize, f64)>)>::default();
+        for (index, server) in
+            servers.iter().enumerate().filter(|(_, server)| server.state == ServerState::Live)
+        {
+            let (live, resting) = groups.entry(key(server.group_name())).or_default();
+            let emptied_at =
+                self.servers.get(&address(&server.name)).and_then(|known| known.emptied_at);
+            *live += 1;
+            resting.extend(emptied_at.filter(|&at| lasts(at)).map(|at| (index, at)));
         }
         groups.retain(|_, (live, resting)| 2 * resting.len() <= *live);
         for (group, (_, resting)) in groups {
-            resting.iter().for_each(|&(index, _)| servers[index].state = ServerState::Cordoned);
-            let latest = resting.iter().map(|&(_, at)| at).reduce(f64::max);
-            self.groups.extend(latest.map(|at| (group, at)));
+            for (index, emptied_at) in resting {
+                let until = SignedDuration::try_from_secs_f64(emptied_at + grace)
+                    .and_then(Timestamp::from_duration);
+                (servers[index].state, servers[index].grace_until) =
+                    (ServerState::Cordoned, until.ok());
+                let latest = self.groups.entry(group).or_insert(emptied_at);
+                *latest = if lasts(*latest) { latest.max(emptied_at) } else { emptied_at };
+            }
         }
-    }
-
-    fn emptied_at(&self, server: NonZeroU64) -> Option<f64> {
-        self.servers.get(&server)?.emptied_at
     }
 
     pub(super) fn retain(&mut self, is_recent: impl Fn(f64) -> bool) {
         self.groups.retain(|_, &mut since| is_recent(since));
-        self.servers.retain(|_, tenancy| {
-            is_recent(tenancy.occupied_at) || tenancy.emptied_at.is_some_and(&is_recent)
+        self.servers.retain(|_, known| {
+            is_recent(known.occupied_at) || known.emptied_at.is_some_and(&is_recent)
         });
     }
 }

@@ -1,59 +1,47 @@
 //! Finds the server groups whose traffic is too uneven to wait for a restart to end.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
-use super::track::{self, KINDS};
-use crate::{Config, Snapshot};
+use crate::config::Config;
+use crate::model::{Cluster, LoadId};
+use crate::problem::Problem;
+use crate::snapshot::Snapshot;
 
 /// A server is hot with more than this many times its share of one kind of request.
 const HOT_SHARE: f64 = 2.0;
 
-/// One kind of request on one server.
-#[derive(Clone, Copy, Default)]
-struct Traffic {
-    all: f64,
-    /// Without the guests, which will leave anyway.
-    own: f64,
-    /// Of the busiest own region. No move would make that one smaller.
-    largest: f64,
-}
-
-/// The groups with a hot server. `is_guest` takes a region's index.
+/// The groups with a hot server. `is_displaced` takes a region's index, and says whether it will
+/// go back to an emptied server anyway.
 pub(super) fn groups<'a>(
     snapshot: &'a Snapshot,
-    is_guest: impl Fn(usize) -> bool,
+    is_displaced: impl Fn(usize) -> bool,
     config: &Config,
 ) -> HashSet<&'a str> {
-    let mut traffic = HashMap::<&str, [Traffic; KINDS]>::default();
-    for (index, region) in snapshot.regions.iter().enumerate() {
-        let Some(server) = &region.server else { continue };
-        let kinds = traffic.entry(server).or_default();
-        for (kind, rate) in kinds.iter_mut().zip(track::given_rates(region)) {
-            let rate = rate.unwrap_or(0.0);
-            kind.all += rate;
-            if !is_guest(index) {
-                (kind.own, kind.largest) = (kind.own + rate, kind.largest.max(rate));
+    let mut hot = HashSet::default();
+    // The history has no rules or costs of the caller's, so it leaves out what names those.
+    let config = Config { weights: Default::default(), ..config.clone() };
+    // The planner refuses a snapshot or a config that is wrong.
+    let Ok(cluster) = Cluster::new(snapshot, &config) else { return hot };
+    let Ok(problem) = Problem::new(&cluster, &config, &[], &[], cluster.start()) else {
+        return hot;
+    };
+    for kind in LoadId::REQUESTS.into_iter().filter(|&kind| cluster.has_load(kind)) {
+        // For each server, its own traffic, and that of its busiest region, which no move makes smaller.
+        let mut traffic = vec![(0.0, 0.0f64); cluster.servers().len()];
+        for (region, on) in cluster.start().assigned() {
+            if !is_displaced(cluster.place_in_snapshot(region)) {
+                let ((own, largest), rate) = (traffic[on], cluster.load(region, kind));
+                traffic[on] = (own + rate, largest.max(rate));
+            }
+        }
+        for &server in cluster.live_servers() {
+            let (share, (own, largest)) = (problem.shares.fair(server, kind), traffic[server]);
+            if own - largest
+                > share + (HOT_SHARE - 1.0) * share.max(problem.least_scale(server, kind))
+            {
+                hot.insert(snapshot.servers[server].group_name());
             }
         }
     }
-    // The planner refuses a config that is wrong.
-    let stated = config.stated_capacities(&snapshot.servers).unwrap_or_default();
-    let mut members = HashMap::<&str, Vec<(f64, [Traffic; KINDS])>>::default();
-    for (server, stated) in snapshot.servers.iter().zip(stated) {
-        if let Some(&kinds) = traffic.get(server.name.as_str()) {
-            let capacity = server.measured_capacity.unwrap_or(stated);
-            members.entry(server.group_name()).or_default().push((capacity, kinds));
-        }
-    }
-    members.into_iter().filter(|(_, servers)| has_hot(servers)).map(|(group, _)| group).collect()
-}
-
-fn has_hot(servers: &[(f64, [Traffic; KINDS])]) -> bool {
-    let whole: f64 = servers.iter().map(|(capacity, _)| capacity).sum();
-    (0..KINDS).any(|kind| {
-        let all: f64 = servers.iter().map(|(_, kinds)| kinds[kind].all).sum();
-        servers.iter().any(|(capacity, kinds)| {
-            kinds[kind].own - kinds[kind].largest > HOT_SHARE * all * capacity / whole
-        })
-    })
+    hot
 }

@@ -1,5 +1,7 @@
 //! One server's speed against its peers: smoothed, bounded, and changed only in rare steps.
 
+use serde::{Deserialize, Serialize};
+
 /// No server counts as slower than this, so it keeps enough work to be seen recovering.
 const SLOWEST: f64 = 0.25;
 /// A sample counts as at most this. It is above 1 so that noise does not drag the mean down.
@@ -11,7 +13,7 @@ const RECOVERED: f64 = 0.92;
 /// This many samples in a row must call for a change.
 const AGREEING_SAMPLES: i32 = 3;
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Speed {
     /// The share of its stated capacity that plans count on.
     pub(super) in_use: f64,

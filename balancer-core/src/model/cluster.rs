@@ -1,8 +1,18 @@
-use super::servers::{Servers, Span};
-use super::shares::{Shares, read_shares};
-use super::{GroupId, HostId, LoadId, Placement, RackId, RegionId, ServerId, TableId};
-use super::{META_TABLE, loads::Loads, regions::Regions};
-use crate::{Config, Error, Name, Region, Server, ServerState, Snapshot, threads};
+use std::fmt::Display;
+
+use super::domains::{Domains, Level};
+use super::ids::{GroupId, HostId, LoadId, RackId, RegionId, ServerId, TableId};
+use super::locality::{ByteShares, read_shares};
+use super::placement::{Move, Placement};
+use super::{loads::Loads, regions::Regions, servers::Servers, sets::RegionSet, sets::ServerSet};
+use crate::amount::check_amount;
+use crate::config::Config;
+use crate::error::{Error, Path};
+use crate::snapshot::{Name, Region, Server, ServerState, Snapshot};
+use crate::threads;
+
+/// The table that says where all other regions are.
+pub const META_TABLE: &str = "hbase:meta";
 
 /// What does not change during a plan: a validated [`Snapshot`], with ids in place of names.
 pub struct Cluster<'s> {
@@ -10,36 +20,31 @@ pub struct Cluster<'s> {
     pub(super) servers: Servers<'s>,
     pub(super) regions: Regions<'s>,
     loads: Loads<'s>,
-    locality: Shares,
-    cached: Shares,
+    locality: ByteShares,
+    cached: ByteShares,
     start: Placement,
-    /// For each replica set, the fewest pairs that must share a host, and a rack.
-    pub(super) fewest_pairs: Vec<[u32; 2]>,
+    meta: Option<TableId>,
 }
 
 impl<'s> Cluster<'s> {
     pub(crate) fn new(snapshot: &'s Snapshot, config: &Config) -> Result<Self, Error> {
+        check_amount(snapshot.rate_samples.unwrap_or(0.0))
+            .map_err(|why| Error::snapshot(Path::of("rate_samples"), why))?;
         let servers = Servers::new(snapshot, config)?;
         let regions = Regions::new(snapshot, &servers)?;
         let shares = |key, field| read_shares(snapshot, &servers, &regions, key, field);
         let (locality, (loads, cached)) = threads::join(
             || shares("locality", |region| &region.locality),
-            || (Loads::new(snapshot, &regions), shares("cached", |region| &region.cached)),
+            || {
+                let loads = Loads::new(snapshot, &servers.list, &regions);
+                (loads, shares("cached", |region| &region.cached))
+            },
         );
         let (loads, locality, cached) = (loads?, locality?, cached?);
         let start = Placement(regions.info.iter().map(|region| region.home).collect());
-        let mut cluster = Self {
-            snapshot,
-            servers,
-            regions,
-            loads,
-            locality,
-            cached,
-            start,
-            fewest_pairs: vec![],
-        };
-        cluster.fewest_pairs = cluster.sets().map(|set| cluster.unavoidable_pairs(set)).collect();
-        Ok(cluster)
+        let meta =
+            regions.tables.iter().position(|table| table.name == META_TABLE).map(TableId::new);
+        Ok(Self { snapshot, servers, regions, loads, locality, cached, start, meta })
     }
 
     /// The snapshot that it was built from.
@@ -62,6 +67,11 @@ impl<'s> Cluster<'s> {
         &self.snapshot.regions[self.place_in_snapshot(region)]
     }
 
+    /// Every region with its id, in the snapshot's order. It is the quick way to read them all.
+    pub fn listed_regions(&self) -> impl Iterator<Item = (RegionId, &'s Region)> + Clone {
+        self.regions.ids.iter().copied().zip(&self.snapshot.regions)
+    }
+
     pub(crate) fn place_in_snapshot(&self, region: RegionId) -> usize {
         self.regions.info[region].index as usize
     }
@@ -74,7 +84,7 @@ impl<'s> Cluster<'s> {
 
     /// Whether it starts unassigned or on a dead server.
     pub fn is_offline(&self, region: RegionId) -> bool {
-        self.home(region).is_none_or(|home| self.state(home) == ServerState::Dead)
+        !self.is_serving(self.home(region))
     }
 
     /// Whether it starts offline or on a draining server.
@@ -87,7 +97,7 @@ impl<'s> Cluster<'s> {
     }
 
     pub(crate) fn is_meta(&self, region: RegionId) -> bool {
-        self.table_name(self.table_of(region)) == META_TABLE
+        Some(self.table_of(region)) == self.meta
     }
 
     /// The region's table.
@@ -131,11 +141,16 @@ impl<'s> Cluster<'s> {
 
     /// The live servers of the table's group or, while it has none, of the cluster.
     pub fn servers_for(&self, table: TableId) -> &[ServerId] {
-        &self.span_for(table).servers
+        self.table_group(table).map_or(&self.servers.live, |id| &self.servers.live_in_group[id])
     }
 
-    pub(super) fn span_for(&self, table: TableId) -> &Span {
-        self.table_group(table).map_or(&self.servers.live, |id| &self.servers.live_in_group[id])
+    /// The regions of these tables.
+    pub fn regions_in(&self, tables: impl IntoIterator<Item = TableId>) -> RegionSet {
+        RegionSet::of_ranges(tables.into_iter().map(|table| self.table_range(table)))
+    }
+
+    pub(crate) fn servers_where(&self, test: impl Fn(ServerId) -> bool) -> ServerSet {
+        ServerSet::new(self.servers().len(), self.servers().filter(|&server| test(server)))
     }
 
     /// Every server, live or not.
@@ -145,12 +160,12 @@ impl<'s> Cluster<'s> {
 
     /// The servers that can receive regions.
     pub fn live_servers(&self) -> &[ServerId] {
-        &self.servers.live.servers
+        &self.servers.live
     }
 
-    /// The server as the snapshot has it.
-    pub fn server(&self, server: ServerId) -> &'s Server {
-        &self.snapshot.servers[server]
+    /// The server as the snapshot has it, with the facts that the config adds.
+    pub fn server(&self, server: ServerId) -> &Server {
+        &self.servers.list[server.index()]
     }
 
     /// The server with this name.
@@ -170,6 +185,16 @@ impl<'s> Cluster<'s> {
         self.state(server) == ServerState::Live
     }
 
+    /// Whether a region there is online.
+    #[inline]
+    pub(crate) fn is_serving(&self, server: Option<ServerId>) -> bool {
+        server.is_some_and(|server| self.state(server) != ServerState::Dead)
+    }
+
+    pub(crate) fn is_cordoned(&self, server: Option<ServerId>) -> bool {
+        server.is_some_and(|server| self.state(server) == ServerState::Cordoned)
+    }
+
     /// The server's relative share of every load.
     #[inline]
     pub fn capacity(&self, server: ServerId) -> f64 {
@@ -179,18 +204,23 @@ impl<'s> Cluster<'s> {
     /// The server's machine.
     #[inline]
     pub fn host_of(&self, server: ServerId) -> HostId {
-        self.servers.info[server].host
+        HostId::new(self.domains(Level::Host).of(server))
     }
 
     /// The server's rack.
     #[inline]
     pub fn rack_of(&self, server: ServerId) -> RackId {
-        self.servers.info[server].rack
+        RackId::new(self.domains(Level::Rack).of(server))
     }
 
     /// The rack's name; empty for servers that state none.
-    pub fn rack_name(&self, rack: RackId) -> &'s str {
-        self.servers.racks[rack.index()]
+    pub fn rack_name(&self, rack: RackId) -> &str {
+        self.domains(Level::Rack).name(rack.index())
+    }
+
+    #[inline]
+    pub(crate) fn domains(&self, level: Level) -> &Domains {
+        &self.servers.domains[level as usize]
     }
 
     pub(crate) fn group_of(&self, server: ServerId) -> GroupId {
@@ -199,7 +229,7 @@ impl<'s> Cluster<'s> {
 
     /// The live servers of each group.
     pub(crate) fn groups(&self) -> impl ExactSizeIterator<Item = &[ServerId]> {
-        self.servers.live_in_group.iter().map(|span| span.servers.as_slice())
+        self.servers.live_in_group.iter().map(Vec::as_slice)
     }
 
     /// The built-in loads, then the named ones.
@@ -228,6 +258,49 @@ impl<'s> Cluster<'s> {
         !self.loads.columns[load].is_empty() && (load != LoadId::PRIMARIES || self.has_replicas())
     }
 
+    /// The loads for which [`has_load`](Self::has_load) holds.
+    pub(crate) fn present_loads(&self) -> impl Iterator<Item = LoadId> {
+        self.loads().filter(|&load| self.has_load(load))
+    }
+
+    /// Whether any region reports the load, if only as 0.
+    pub(crate) fn reports(&self, load: LoadId) -> bool {
+        self.loads.is_reported[load]
+    }
+
+    /// Whether traffic is counted, but too few samples tell its rates.
+    pub fn lacks_rates(&self) -> bool {
+        // With one sample, a burst would be taken for the rate.
+        const FEWEST_SAMPLES: f64 = 1.5;
+        self.loads.lacks_rates
+            || self.snapshot.rate_samples.is_some_and(|samples| samples < FEWEST_SAMPLES)
+    }
+
+    /// How far the region's rates may be from their forecast, as a fraction. A forecast that wavers
+    /// stays within this. It is 0 for rates that the snapshot gives.
+    pub fn rate_uncertainty(&self, region: RegionId) -> f64 {
+        let cases = &self.region(region).request_cases;
+        let mean = cases.iter().sum::<f32>() / cases.len() as f32;
+        let variance =
+            cases.iter().map(|case| (case / mean - 1.0).powi(2)).sum::<f32>() / cases.len() as f32;
+        if !variance.is_normal() {
+            return 0.0;
+        }
+        let (spread, samples) =
+            (f64::from(variance.sqrt()), self.snapshot.rate_samples.unwrap_or(f64::INFINITY));
+        // The cases average slow waves away, and few samples show only a part of one.
+        (spread * (1.5 + 12.0 / samples.max(1.0)) + (5.0 * spread).min(0.05)).min(0.5)
+    }
+
+    pub(crate) fn has_request_cases(&self) -> bool {
+        self.loads.has_request_cases
+    }
+
+    /// The region's reads, writes and coprocessor calls a second, together.
+    pub fn requests(&self, region: RegionId) -> f64 {
+        LoadId::REQUESTS.iter().map(|&kind| self.load(region, kind)).sum()
+    }
+
     pub(crate) fn total_load(&self, load: LoadId) -> f64 {
         self.loads.columns[load].iter().sum()
     }
@@ -245,17 +318,64 @@ impl<'s> Cluster<'s> {
         self.loads.limits.get(server.index())
     }
 
+    pub(crate) fn limit(&self, server: ServerId, load: LoadId) -> Option<f64> {
+        self.limits(server).iter().find(|limit| limit.0 == load).map(|limit| limit.1)
+    }
+
     pub(crate) fn has_limits(&self) -> bool {
         self.loads.limits.has_items()
     }
 
     /// For each region, the share of its bytes that each host stores.
-    pub(crate) fn locality(&self) -> &Shares {
+    pub(crate) fn locality(&self) -> &ByteShares {
         &self.locality
     }
 
     /// For each region, the share of its bytes that each host has cached.
-    pub(crate) fn cached(&self) -> &Shares {
+    pub(crate) fn cached(&self) -> &ByteShares {
         &self.cached
+    }
+
+    /// The share of the region's bytes that the server's host stores, or caches.
+    #[inline]
+    pub(crate) fn share_on(&self, shares: &ByteShares, region: RegionId, server: ServerId) -> f64 {
+        let found =
+            shares.get(region.index()).iter().find(|(host, _)| *host == self.host_of(server));
+        found.map_or(0.0, |&(_, share)| share)
+    }
+
+    /// What stands for a region's bytes. Without sizes, all regions count alike.
+    pub(crate) fn size_load(&self) -> LoadId {
+        if self.has_load(LoadId::STOREFILE_MB) { LoadId::STOREFILE_MB } else { LoadId::REGIONS }
+    }
+
+    /// Such as `server "rs1" holds 7 regions, over its limit of 5`.
+    pub(crate) fn describe_excess(&self, server: ServerId, load: LoadId, amount: f64) -> String {
+        let (amount, most) =
+            ((amount * 1e6).round() / 1e6, self.limit(server, load).unwrap_or(0.0));
+        let (name, load) = (&self.server(server).name, self.load_name(load).escape_debug());
+        format!("server {name:?} holds {amount} {load}, over its limit of {most}")
+    }
+
+    pub(crate) fn describe_misplaced(
+        &self,
+        region: RegionId,
+        on: ServerId,
+        why: impl Display,
+    ) -> String {
+        format!("region {:?} on {:?}: {why}", self.region(region).name, self.server(on).name)
+    }
+
+    /// Such as `region "r1" from "rs1" to "rs2"`.
+    pub(crate) fn describe_moves(&self, moves: &[Move]) -> String {
+        let name = |server: Option<ServerId>| match server {
+            Some(server) => format!("{:?}", self.server(server).name),
+            None => "nowhere".to_owned(),
+        };
+        let describe = |step: &Move| {
+            let region = &self.region(step.region).name;
+            format!("region {region:?} from {} to {}", name(step.from), name(step.to))
+        };
+        moves.iter().map(describe).collect::<Vec<_>>().join(" and ")
     }
 }

@@ -58,6 +58,13 @@ ids! {
     pub(crate) GroupId,
     /// The replicas of one region.
     pub(crate) SetId,
-    /// Servers that share out some tables.
+    /// Regions that the same rules confine.
+    pub(crate) ClassId,
+    /// The servers that some regions may use.
     pub(crate) PoolId,
+    /// Regions that a cap counts together.
+    pub(crate) UnitId,
 }
+
+/// For keys that are ids. The fixed seed keeps iteration, and so every sum, repeatable.
+pub(crate) type IdMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;

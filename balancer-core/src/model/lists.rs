@@ -17,6 +17,19 @@ impl<T> Lists<T> {
         self.starts.push(self.items.len() as u32);
     }
 
+    /// For each number below `count`, the items that are paired with it, in their order.
+    pub(crate) fn grouped(count: usize, mut pairs: Vec<(u32, T)>) -> Self {
+        pairs.sort_by_key(|&(list, _)| list);
+        let mut starts = vec![0; count + 1];
+        for &(list, _) in &pairs {
+            starts[list as usize + 1] += 1;
+        }
+        for list in 0..count {
+            starts[list + 1] += starts[list];
+        }
+        Self { starts, items: pairs.into_iter().map(|(_, item)| item).collect() }
+    }
+
     #[inline]
     pub(crate) fn get(&self, index: usize) -> &[T] {
         &self.items[self.starts[index] as usize..self.starts[index + 1] as usize]

@@ -2,11 +2,31 @@
 
 use std::collections::BTreeSet;
 
-use super::validate::{bad_value, check_amount, check_keys};
-use super::{Lists, LoadId, regions::Regions};
-use crate::{Error, Load, MAX_NAMED_LOADS, Path, Region, Snapshot};
-use crate::{cost::BUILTIN_COSTS, did_you_mean, snapshot::region_path};
+use super::validate::{bad_value, check_keys};
+use super::{ids::LoadId, lists::Lists, regions::Regions};
+use crate::amount::check_amount;
+use crate::error::{Error, Path, did_you_mean};
+use crate::snapshot::{
+    Load, MAX_NAMED_LOADS, MAX_REQUEST_CASES, Region, Server, Snapshot, region_path,
+};
 
+/// A named load is weighed under its name, so it can't have one of these.
+const COST_NAMES: [&str; 14] = [
+    "region_count",
+    "primary_count",
+    "table_skew",
+    "server_locality",
+    "rack_locality",
+    "cached",
+    "replica_host",
+    "replica_rack",
+    "moves",
+    "moved_mb",
+    "cross_rack",
+    "table_storefile_mb",
+    "table_read_rate",
+    "table_write_rate",
+];
 const BUILTIN_LOADS: [&str; 7] =
     ["regions", "primaries", "read_rate", "write_rate", "cp_rate", "storefile_mb", "memstore_mb"];
 
@@ -26,6 +46,18 @@ impl LoadId {
     /// Megabytes in the memstore.
     pub const MEMSTORE_MB: Self = Self::new(6);
 
+    /// The kinds of request.
+    pub(crate) const REQUESTS: [Self; 3] = [Self::READ_RATE, Self::WRITE_RATE, Self::CP_RATE];
+
+    pub(crate) fn is_named(self) -> bool {
+        self > Self::MEMSTORE_MB
+    }
+
+    /// Requests, and named loads.
+    pub(crate) fn is_traffic(self) -> bool {
+        !self.is_count() && !self.is_size()
+    }
+
     pub(crate) fn is_count(self) -> bool {
         self == Self::REGIONS || self == Self::PRIMARIES
     }
@@ -39,37 +71,84 @@ pub(super) struct Loads<'s> {
     pub(super) names: Vec<&'s str>,
     /// For each load, each region's amount; empty if all are 0.
     pub(super) columns: Vec<Vec<f64>>,
+    /// For each load, whether any region reports it, if only as 0.
+    pub(super) is_reported: Vec<bool>,
+    /// Whether some traffic is counted, yet no region has a rate for it.
+    pub(super) lacks_rates: bool,
+    pub(super) has_request_cases: bool,
     /// For each server, its ceilings.
     pub(super) limits: Lists<(LoadId, f64)>,
 }
 
 impl<'s> Loads<'s> {
-    pub(super) fn new(all: &'s Snapshot, regions: &Regions) -> Result<Self, Error> {
+    /// `servers` are the snapshot's, with the config's facts.
+    pub(super) fn new(
+        all: &'s Snapshot,
+        servers: &[Server],
+        regions: &Regions,
+    ) -> Result<Self, Error> {
         let names = load_names(all)?;
         let mut columns = vec![Vec::new(); names.len()];
-        for (id, info) in regions.info.iter().enumerate() {
-            let index = info.index as usize;
-            let region = &all.regions[index];
-            let builtin = builtin_loads(region).into_iter().enumerate();
-            let place = |name: &str| names.iter().position(|known| *known == name);
-            let named = region.loads.iter().filter_map(|(name, load)| Some((place(name)?, *load)));
-            for (load, given) in builtin.chain(named) {
+        let mut is_reported = vec![false; names.len()];
+        let (mut is_counted, mut has_request_cases) = ([false; 3], false);
+        for (index, (region, &id)) in all.regions.iter().zip(&regions.ids).enumerate() {
+            let mut note = |load: usize, given: Load| {
                 let amount = match given {
-                    Load::Absent | Load::Known(0.0) => continue,
+                    Load::Absent => return Ok(()),
                     Load::Unknown => f64::NAN,
-                    Load::Known(amount) => check_amount(amount).map_err(|why| {
-                        bad_value(&region.name, load_path(index, load, names[load]), &why)
-                    })?,
+                    Load::Known(amount) => {
+                        is_reported[load] = true;
+                        check_amount(amount).map_err(|why| {
+                            bad_value(&region.name, load_path(index, load, names[load]), &why)
+                        })?
+                    }
                 };
-                if columns[load].is_empty() {
-                    columns[load] = vec![0.0; regions.info.len()];
+                if amount != 0.0 {
+                    columns[load].resize(regions.info.len(), 0.0);
+                    columns[load][id] = amount;
                 }
-                columns[load][id] = amount;
+                Ok::<(), Error>(())
+            };
+            for (load, given) in builtin_loads(region).into_iter().enumerate() {
+                note(load, given)?;
             }
+            for (name, given) in region.loads.iter() {
+                note(names.iter().position(|known| known == name).unwrap_or_default(), *given)?;
+            }
+            let counts = [region.read_count, region.write_count, region.cp_count];
+            for (is_counted, count) in is_counted.iter_mut().zip(counts) {
+                *is_counted |= count.is_some_and(|count| count > 0);
+            }
+            check_forecast(region, index)?;
+            has_request_cases |= !region.request_cases.is_empty();
         }
-        columns.iter_mut().for_each(|column| fill_unknown(column, regions));
-        Ok(Self { limits: limits(all, &names)?, names, columns })
+        for column in &mut columns {
+            fill_unknown(column, regions);
+        }
+        let is_unrated = |kind: usize| is_counted[kind] && !is_reported[LoadId::REQUESTS[kind]];
+        Ok(Self {
+            limits: limits(all, servers, &names)?,
+            lacks_rates: (0..is_counted.len()).any(is_unrated),
+            names,
+            columns,
+            is_reported,
+            has_request_cases,
+        })
     }
+}
+
+fn check_forecast(region: &Region, index: usize) -> Result<(), Error> {
+    let refusal = |key, why: &str| bad_value(&region.name, region_path(index, key), why);
+    if region.request_cases.len() > MAX_REQUEST_CASES {
+        return Err(refusal("request_cases", &format!("give at most {MAX_REQUEST_CASES}.")));
+    }
+    for &rate in &region.request_cases {
+        check_amount(rate.into()).map_err(|why| refusal("request_cases", &why))?;
+    }
+    if region.split_share.is_some_and(|share| !(0.0..=1.0).contains(&share)) {
+        return Err(refusal("split_share", "use a fraction from 0 to 1."));
+    }
+    Ok(())
 }
 
 fn builtin_loads(region: &Region) -> [Load; BUILTIN_LOADS.len()] {
@@ -96,7 +175,7 @@ fn load_names(snapshot: &Snapshot) -> Result<Vec<&str>, Error> {
         for name in region.loads.iter().map(|(name, _)| name.as_str()) {
             let message = if !named.insert(name) {
                 continue;
-            } else if BUILTIN_LOADS.contains(&name) || BUILTIN_COSTS.contains(&name) {
+            } else if BUILTIN_LOADS.contains(&name) || COST_NAMES.contains(&name) {
                 format!("{name:?} is built in. Rename this load, or move it out of `loads`.")
             } else if name.bytes().all(|byte| byte.is_ascii_digit()) {
                 format!(
@@ -130,18 +209,26 @@ fn fill_unknown(column: &mut Vec<f64>, regions: &Regions) {
     }
 }
 
-fn limits(snapshot: &Snapshot, names: &[&str]) -> Result<Lists<(LoadId, f64)>, Error> {
+fn limits(
+    all: &Snapshot,
+    servers: &[Server],
+    names: &[&str],
+) -> Result<Lists<(LoadId, f64)>, Error> {
     let mut limits = Lists::default();
-    for (index, server) in snapshot.servers.iter().enumerate() {
+    for (index, server) in servers.iter().enumerate() {
         let mut ceilings = Vec::new();
         for (name, most) in server.limits.iter() {
             let path = || Path::of("servers").index(index).key("limits").key(name);
             let most = check_amount(*most).map_err(|why| bad_value(&server.name, path(), &why))?;
             if let Some(load) = names.iter().position(|known| known == name) {
                 ceilings.push((LoadId::new(load), most));
-            } else if !snapshot.regions.is_empty() {
+            } else if !all.regions.is_empty() {
                 let fix = did_you_mean(name, names.iter().copied())
                     .unwrap_or_else(|| format!("Limit one of {names:?}."));
+                if all.servers[index].limits.get(name).is_none() {
+                    let message = format!("`servers` limits {name:?}, which no region has. {fix}");
+                    return Err(Error::config(Path::of("servers"), message));
+                }
                 let why = format!("no region has such a load. {fix}");
                 return Err(bad_value(&server.name, path(), &why));
             }

@@ -1,29 +1,30 @@
 //! A validated cluster with dense ids, as rules, costs and the search see it.
 
 mod cluster;
-mod crowding;
+mod domains;
 mod ids;
 mod lists;
 mod loads;
+mod locality;
 mod placement;
 mod regions;
+mod replicas;
+mod resolve;
+mod server_map;
 mod servers;
-mod shares;
+mod sets;
 mod validate;
 
-pub use cluster::Cluster;
-pub(crate) use crowding::Level;
-pub(crate) use ids::{GroupId, PoolId, SetId};
+pub use cluster::{Cluster, META_TABLE};
+pub(crate) use domains::Domains;
+pub use domains::Level;
+pub(crate) use ids::{ClassId, GroupId, IdMap, PoolId, SetId, UnitId};
 pub use ids::{HostId, LoadId, RackId, RegionId, ServerId, TableId};
 pub(crate) use lists::Lists;
-pub(crate) use placement::Outlook;
+pub(crate) use locality::ByteShares;
 pub use placement::{Move, Placement};
-pub(crate) use shares::Shares;
-pub use validate::MAX_AMOUNT;
-pub(crate) use validate::{check_amount, check_capacity};
-
-/// For keys that are ids. The fixed seed keeps iteration, and so every sum, repeatable.
-pub(crate) type IdMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::FixedState>;
-
-/// The table that says where all other regions are.
-pub const META_TABLE: &str = "hbase:meta";
+pub(crate) use replicas::Crowding;
+pub(crate) use resolve::NamedMove;
+pub(crate) use server_map::ServerMap;
+pub use sets::RegionSet;
+pub(crate) use sets::ServerSet;

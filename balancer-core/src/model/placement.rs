@@ -1,4 +1,4 @@
-use super::{RegionId, ServerId};
+use super::ids::{RegionId, ServerId};
 
 /// One region changing servers: the proposal's `RegionPlan`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -47,25 +47,5 @@ impl Placement {
         for step in moves {
             self.0[step.region] = step.to;
         }
-    }
-
-    #[inline]
-    pub(crate) fn after<'a>(&'a self, moves: &'a [Move]) -> Outlook<'a> {
-        Outlook { now: self, moves }
-    }
-}
-
-/// A placement as it would be after a few moves.
-#[derive(Clone, Copy)]
-pub(crate) struct Outlook<'a> {
-    now: &'a Placement,
-    moves: &'a [Move],
-}
-
-impl Outlook<'_> {
-    #[inline]
-    pub(crate) fn server_of(self, region: RegionId) -> Option<ServerId> {
-        let moved = self.moves.iter().find(|step| step.region == region);
-        moved.map_or_else(|| self.now.server_of(region), |step| step.to)
     }
 }

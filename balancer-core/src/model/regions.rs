@@ -5,11 +5,14 @@ use std::ops::Range;
 use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexMap;
 
-use super::servers::Servers;
+use super::ids::{GroupId, RegionId, ServerId, SetId, TableId};
 use super::validate::{check_keys, check_name};
-use super::{GroupId, Lists, RegionId, ServerId, SetId, TableId};
-use crate::{DEFAULT_GROUP, Error, MAX_REGIONS, MAX_REPLICAS, Name, Path, Region, Snapshot};
-use crate::{did_you_mean, snapshot::region_path, threads};
+use super::{lists::Lists, servers::Servers};
+use crate::error::{Error, ErrorKind, Path, did_you_mean};
+use crate::snapshot::{
+    DEFAULT_GROUP, MAX_REGIONS, MAX_REPLICAS, Name, Region, Snapshot, region_path,
+};
+use crate::threads;
 
 type Numbered<'s, V> = IndexMap<&'s Name, V, foldhash::fast::RandomState>;
 
@@ -33,6 +36,8 @@ pub(super) struct TableInfo<'s> {
 pub(super) struct Regions<'s> {
     /// By table, then by server, so that regions which can stand in for each other are neighbours.
     pub(super) info: Vec<RegionInfo>,
+    /// The id of each of the snapshot's regions.
+    pub(super) ids: Vec<RegionId>,
     pub(super) tables: Vec<TableInfo<'s>>,
     pub(super) sets: Lists<RegionId>,
 }
@@ -42,14 +47,18 @@ impl<'s> Regions<'s> {
         let count = snapshot.regions.len();
         if count > MAX_REGIONS {
             let message = format!("{count} regions are more than the limit of {MAX_REGIONS}.");
-            return Err(Error::snapshot(Path::of("regions"), message));
+            return Err(Error::snapshot(Path::of("regions"), message).of_kind(ErrorKind::TooLarge));
         }
         let (by_name, listed) = threads::join(|| index_names(snapshot), || list(snapshot, servers));
         let (by_name, (mut info, sizes)) = (by_name?, listed?);
         let set_count = number_sets(&snapshot.regions, &by_name, &mut info)?;
         info.sort_unstable();
         let sets = list_sets(&info, set_count);
-        Ok(Self { info, tables: tables(snapshot, servers, sizes)?, sets })
+        let mut ids = vec![RegionId::new(0); count];
+        for (id, region) in info.iter().enumerate() {
+            ids[region.index as usize] = RegionId::new(id);
+        }
+        Ok(Self { info, ids, tables: tables(snapshot, servers, sizes)?, sets })
     }
 }
 
@@ -126,15 +135,11 @@ fn number_sets(
 }
 
 fn list_sets(info: &[RegionInfo], count: usize) -> Lists<RegionId> {
-    let mut members = vec![Vec::new(); count];
+    let mut members = Vec::new();
     for (index, region) in info.iter().enumerate() {
-        if let Some(set) = region.set {
-            members[set].push(RegionId::new(index));
-        }
+        members.extend(region.set.map(|set| (set.index() as u32, RegionId::new(index))));
     }
-    let mut sets = Lists::default();
-    members.into_iter().for_each(|set| sets.push(set));
-    sets
+    Lists::grouped(count, members)
 }
 
 fn tables<'s>(
@@ -149,7 +154,7 @@ fn tables<'s>(
     let table = |(name, size): (&'s Name, usize)| {
         let group_name = groups.get(name).copied().unwrap_or(DEFAULT_GROUP);
         let group = (servers.groups.get_index_of(group_name).map(GroupId::new))
-            .filter(|&group| !servers.live_in_group[group].servers.is_empty());
+            .filter(|&group| !servers.live_in_group[group].is_empty());
         end += size;
         TableInfo { name, regions: end - size..end, group_name, group }
     };

@@ -1,17 +1,11 @@
-//! From a better placement to a checked plan.
+//! From a better placement to a checked plan: find the goal, hand out the part of it that the
+//! caps allow, and put that in order and in waves.
 
-mod check;
+mod goal;
 mod order;
-mod report;
-mod resolve;
+mod purpose;
+mod round;
 mod run;
-mod score;
-mod unmet;
 mod waves;
 
-pub(crate) use check::check;
-pub use report::*;
-pub(crate) use resolve::resolve;
 pub(crate) use run::run;
-pub(crate) use score::{peak, reported_costs, reported_loads, score, usage};
-pub(crate) use unmet::unmet;

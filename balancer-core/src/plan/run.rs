@@ -1,121 +1,193 @@
-//! One run: search, order, accept or refuse, and check.
+//! One run: search, order, check and report.
 
 use std::time::Instant;
 
-use super::order::{Ordered, order};
-use super::{Plan, RegionMove, Stopped, check::unsafe_moves, score, unmet, waves::waves};
-use crate::judge::Judge;
-use crate::search::{Pace, Search};
-use crate::{Control, Error, Interner, Move, Path, Subject, problem::Problem};
+use super::goal::{self, Baseline};
+use super::{round, waves::Waves};
+use crate::check::{Assessment, Checked, WaveRules, unsafe_moves};
+use crate::control::Control;
+use crate::error::Error;
+use crate::evaluator::{Evaluator, Objective};
+use crate::explain::{Outlook, advice, reasons, unmet};
+use crate::model::Placement;
+use crate::problem::{Budgets, Problem};
+use crate::report::{Dedicated, Plan, RegionMove, Stopped, sentence};
+use crate::search::{Clock, Decision, Intent, Search};
+use crate::snapshot::Interner;
 
 pub(crate) fn run(problem: &Problem, control: Control, began: Instant) -> Result<Plan, Error> {
-    let cluster = problem.cluster;
-    let judge = Judge::new(problem, cluster.start().clone());
-    let before = score(&judge);
-    let mut search = Search::new(judge, Pace::new(problem, control, began))?;
+    let start = problem.cluster.start();
+    let evaluator = Evaluator::new(problem, start.clone());
+    let before = Assessment::new(problem, evaluator.costs(), start);
+    let at_start = evaluator.objective();
+    let mut search = Search::new(evaluator, Clock::new(problem, control, began))?;
     search.mark();
-    // Placing is the one exception to the accept rule, so its result is what a plan must beat.
     search.place();
-    let (placed, to_beat) = (search.judge.moves(), search.judge.standing());
-    let opening = search.open();
-    tracing::info!(anneals = opening.idle.is_none(), why = opening.why, "balancing decided");
-    let mut steps = finish(&mut search, opening.idle);
-    let Search { mut judge, pace, trace, is_held_back, .. } = search;
-    let is_accepted = judge.beats(&to_beat);
-    let is_as_placed = steps.len() == placed.len()
-        && placed.iter().all(|step| judge.now.server_of(step.region) == step.to);
-    if !is_accepted && !is_as_placed {
-        judge.undo(&Vec::from_iter(steps.iter().map(|ordered| ordered.step)));
-        steps = order(&mut judge, placed);
-    }
-    let ending =
-        if is_accepted || !steps.is_empty() { Stopped::Converged } else { Stopped::NotWorthIt };
-    let is_idle = |idle: &Stopped| *idle != Stopped::Balanced || steps.is_empty();
-    let stopped = (pace.cut.or(is_held_back.then_some(Stopped::MoveLimit)))
-        .or(opening.idle.filter(is_idle))
-        .unwrap_or(ending);
+    // Placing is the one exception to the accept rule, so its result is what a plan must beat.
+    let placed = Baseline::new(&search);
+    let decision = search.open();
+    let reasons = reasons(&search.evaluator, &before, decision);
+    let why = sentence(&reasons);
+    tracing::info!(anneals = decision.anneals(), why, "balancing decided");
 
-    let steps = waves(problem, steps);
-    let judge = recheck(judge, &steps)?;
+    let (intents, counts_at_goal) = choose_moves(&mut search, decision, &at_start, placed);
+    if let Some(fault) = search.fault.take() {
+        return Err(fault);
+    }
+    let stopped = why_stopped(&search, decision, &intents);
+    let Search { mut evaluator, clock, trace, .. } = search;
+    let (waves, end) = check(&evaluator, &intents)?;
+    let after = (!intents.is_empty()).then(|| Assessment::new(problem, evaluator.costs(), &end));
+    let after = after.as_ref().unwrap_or(&before);
+    evaluator.confirm(&after.counts())?;
+
+    evaluator.enforce(Budgets::default());
+    let outlook = match (&counts_at_goal, clock.cut) {
+        (Some(counts), _) => Outlook::Goal(counts),
+        (None, Some(_)) => Outlook::CutShort,
+        (None, None) => Outlook::Unknown,
+    };
     let plan = Plan {
-        moves: name_moves(problem, &steps),
-        after: if steps.is_empty() { before.clone() } else { score(&judge) },
-        before,
-        unmet: unmet(&judge),
-        dedicated: problem.pools.dedicated(cluster),
+        unmet: unmet(&evaluator, after, outlook),
+        advice: advice(problem, &end, after),
+        moves: name_moves(problem, &intents, &waves),
+        after: after.score.clone(),
+        before: before.score.clone(),
+        dedicated: dedicated(problem),
         stopped,
-        why: opening.why,
+        why,
+        reasons,
         seed: problem.config.seed,
-        steps: pace.steps,
+        steps: clock.steps,
         trace,
         elapsed_ms: 0.0,
     };
-    let (before, after) = (&plan.before, &plan.after);
-    tracing::info!(
-        moves = plan.moves.len(),
-        %stopped,
-        violations = ?(before.total_violations(), after.total_violations()),
-        cost = ?(before.total_cost, after.total_cost),
-        "planned"
-    );
+    let violations = (plan.before.total_violations(), plan.after.total_violations());
+    let cost = (plan.before.total_cost, plan.after.total_cost);
+    tracing::info!(moves = plan.moves.len(), %stopped, ?violations, ?cost, "planned");
     Ok(plan)
 }
 
-/// Anneals, unless idle, and orders the moves. If some have no safe place, the search goes on from
-/// the end of the others.
-fn finish<'a>(search: &mut Search<'a>, mut idle: Option<Stopped>) -> Vec<Ordered<'a>> {
-    const MOST_RESUMPTIONS: usize = 3;
-    let mut steps = Vec::new();
-    for resumptions in 0.. {
-        if idle.is_none() {
-            search.anneal();
-        }
-        search.send_home();
-        search.mark();
-        let wanted = search.judge.moves();
-        search.judge.undo(&wanted);
-        let goal = steps.len() + wanted.len();
-        steps.extend(order(&mut search.judge, wanted));
-        if steps.len() == goal || resumptions == MOST_RESUMPTIONS || search.pace.cut.is_some() {
-            break;
-        }
-        search.resume();
-        search.place();
-        idle = search.open().idle;
+/// The plan's moves in order and, if they are only a part of the goal, the rules' counts there.
+fn choose_moves(
+    search: &mut Search,
+    decision: Decision,
+    start: &Objective,
+    placed: Baseline,
+) -> (Vec<Intent>, Option<Vec<i64>>) {
+    let safety = &search.evaluator.problem().safety;
+    // A total is to be put to the best use. Other caps only pace a change over several plans.
+    let spends_a_total = safety.budgets.has_total() && !safety.is_one_wave && decision.anneals();
+    if spends_a_total && search.evaluator.spending().moves() == 0 && decision != Decision::Mends {
+        return (spend_the_rest(search, Vec::new(), start), None);
     }
-    steps
+    let goal = goal::find(search, decision.anneals(), placed);
+    let is_capped = safety.budgets.has_total() || safety.budgets.per_server.is_some();
+    if !is_capped || round::fits(&search.evaluator, &goal) {
+        return (goal, None);
+    }
+    search.is_held_back = true;
+    let counts_at_goal = search.evaluator.violations().counts().to_vec();
+    let mut intents = round::take(&mut search.evaluator, goal);
+    if spends_a_total {
+        intents = spend_the_rest(search, intents, start);
+    }
+    (intents, Some(counts_at_goal))
 }
 
-/// Puts the plan to the checker, and returns a judge that has counted its result from scratch.
-fn recheck<'a>(mut running: Judge<'a>, steps: &[Ordered]) -> Result<Judge<'a>, Error> {
-    if let Some(fault) = running.fault.take() {
-        return Err(fault);
+/// Keeps the moves for rules, and searches for the best use of what the budget leaves.
+fn spend_the_rest(search: &mut Search, mut intents: Vec<Intent>, start: &Objective) -> Vec<Intent> {
+    let for_rules =
+        intents.iter().rposition(|intent| intent.rule.is_some()).map_or(0, |last| last + 1);
+    search.evaluator.undo(intents.drain(for_rules..).map(|intent| intent.step));
+    // What only a guide asked for is acceptable only together with the gains in cost.
+    let is_required = |intent: &Intent| intent.is_required(search.evaluator.problem());
+    if !intents.iter().any(is_required) && !search.evaluator.beats(start) {
+        search.evaluator.undo(intents.drain(..).map(|intent| intent.step));
     }
-    let moves: Vec<Move> = steps.iter().map(|ordered| ordered.step).collect();
-    let (end, unsafe_moves) = unsafe_moves(&running, &moves);
-    if let Some(first) = unsafe_moves.first() {
-        let message = format!("the checker refused the plan: {}", first.why);
-        return Err(Error::new(Subject::Bug, Path::default(), message));
+    search.evaluator.enforce(search.evaluator.problem().safety.budgets);
+    if search.evaluator.spending().is_spent() {
+        search.is_held_back = true;
+        return intents;
     }
-    if steps.is_empty() && running.rules.is_empty() {
-        return Ok(running);
-    }
-    let counts = running.counts();
-    let problem = running.problem;
-    drop(running);
-    let fresh = Judge::new(problem, end);
-    fresh.confirms(&counts).map(|()| fresh)
+    search.resume();
+    let baseline = Baseline::new(search);
+    intents.extend(goal::find(search, true, baseline));
+    intents
 }
 
-fn name_moves(problem: &Problem, steps: &[Ordered]) -> Vec<RegionMove> {
+fn why_stopped(search: &Search, decision: Decision, intents: &[Intent]) -> Stopped {
+    match (search.clock.cut, decision) {
+        (Some(cut), _) => cut,
+        _ if search.is_held_back => Stopped::MoveLimit,
+        (_, Decision::OutOfScope) => Stopped::OutOfScope,
+        (_, Decision::NeedsRates) => Stopped::NeedsRates,
+        _ if !intents.is_empty() => Stopped::Converged,
+        (_, Decision::Balanced) => Stopped::Balanced,
+        _ => Stopped::NotWorthIt,
+    }
+}
+
+/// Puts the moves in waves, and the result to the checker. Returns each move's wave and place among
+/// the intents, in the plan's order, and where they end.
+fn check(evaluator: &Evaluator, intents: &[Intent]) -> Result<(Vec<(u32, u32)>, Placement), Error> {
+    let mut order = Vec::with_capacity(intents.len());
+    if !intents.is_empty() {
+        let mut waves = Waves::new(evaluator);
+        order.extend(intents.iter().zip(0..).map(|(intent, place)| (waves.add(intent), place)));
+        order.sort_unstable();
+    }
+    let entry = |&(wave, place): &(u32, u32)| {
+        let Intent { step, rule, .. } = intents[place as usize];
+        Checked { step, wave, is_for_a_rule: rule.is_some() }
+    };
+    let checked: Vec<_> = order.iter().map(entry).collect();
+    let (end, unsafe_moves) = unsafe_moves(evaluator.problem(), &checked, WaveRules::All);
+    match unsafe_moves.first() {
+        Some(first) => Err(Error::bug(format!("the checker refused the plan: {}", first.why))),
+        None => Ok((order, end)),
+    }
+}
+
+fn name_moves(problem: &Problem, intents: &[Intent], order: &[(u32, u32)]) -> Vec<RegionMove> {
     let (cluster, mut reasons) = (problem.cluster, Interner::default());
     let name = |server| cluster.server(server).name.clone();
-    let named = |&Ordered { step, reason, wave }: &Ordered| RegionMove {
-        region: cluster.region(step.region).name.clone(),
-        from: step.from.map(name),
-        to: step.to.map(name).unwrap_or_default(),
-        wave,
-        reason: reasons.intern(reason),
+    let named = |&(wave, place): &(u32, u32)| {
+        let Intent { step, rule, cost, .. } = intents[place as usize];
+        let reason = rule.map_or(problem.weights.all()[cost].0, |rule| problem.rules[rule].name());
+        RegionMove {
+            region: cluster.region(step.region).name.clone(),
+            from: step.from.map(name),
+            to: step.to.map(name).unwrap_or_default(),
+            wave,
+            reason: reasons.intern(reason),
+        }
     };
-    steps.iter().map(named).collect()
+    order.iter().map(named).collect()
+}
+
+fn dedicated(problem: &Problem) -> Vec<Dedicated> {
+    let cluster = problem.cluster;
+    let mut all = Vec::new();
+    for dedication in &problem.dedications {
+        let mut tables: Vec<_> =
+            dedication.regions.iter().map(|region| cluster.table_of(region)).collect();
+        tables.dedup();
+        // A replica on a cordoned server stays there, but its table is dedicated all the same.
+        let is_included = |region| {
+            dedication.regions.contains(region) || cluster.is_cordoned(cluster.home(region))
+        };
+        tables.retain(|&table| cluster.regions_of(table).all(is_included));
+        let single = dedication.regions.without(&cluster.regions_in(tables.iter().copied()));
+        all.push(Dedicated {
+            servers: dedication
+                .servers
+                .iter()
+                .map(|&server| cluster.server(server).name.clone())
+                .collect(),
+            tables: tables.into_iter().map(|table| cluster.table_name(table).clone()).collect(),
+            regions: single.iter().map(|region| cluster.region(region).name.clone()).collect(),
+        });
+    }
+    all
 }

@@ -1,7 +1,8 @@
 use std::sync::Arc;
 
-use super::RegionPlanConditional;
-use crate::{Cluster, Placement, RegionId, ServerId, Tracker, score::PerRegion};
+use super::conditional::RegionPlanConditional;
+use crate::model::{Cluster, Placement, RegionId, ServerId};
+use crate::tracker::{PerRegion, Tracker};
 
 /// The proposal's `isViolating`, as a closure that says why a region may not be on a server.
 /// It can't see the placement, so its deltas can't be wrong.
@@ -56,11 +57,9 @@ impl Cluster<'_> {
                 i64::from(on.is_some_and(|on| objects(region, on).is_some()))
             },
             describe: move |region, on: Option<ServerId>| {
-                let words = on.and_then(|on| Some((&self.server(on).name, why(region, on)?)));
-                let name = &self.region(region).name;
-                words
-                    .map(|(on, why)| format!("region {name:?} on {on:?}: {why}"))
-                    .unwrap_or_default()
+                let words =
+                    on.and_then(|on| Some(self.describe_misplaced(region, on, why(region, on)?)));
+                words.unwrap_or_default()
             },
         })
     }

@@ -1,184 +1,164 @@
 //! Finds a server for one region, and so places those that have no live one.
 
 use rand::seq::SliceRandom;
-use rand_pcg::Pcg64Mcg;
 
-use super::aims::Aim::{self, Any, Blocks, Home, Hungry, Rack};
-use super::{Search, pick};
-use crate::judge::{Judge, PerRule, Refusal};
-use crate::model::IdMap;
-use crate::problem::Mobility;
-use crate::{Cluster, Move, RegionId, ServerId, TableId};
+use super::offer::{Need, Offer, least};
+use super::random::{below, pick};
+use super::sampler::Target::{self, Any, Blocks, Home, Rack, Underloaded};
+use super::state::Search;
+use crate::evaluator::Refusal;
+use crate::model::{RegionId, ServerId};
+use crate::problem::{Builtin, Mobility};
 
-const SAMPLE: [Aim; 12] =
-    [Hungry, Hungry, Any, Any, Hungry, Hungry, Any, Blocks, Blocks, Rack, Rack, Home];
+#[rustfmt::skip]
+const SAMPLE: [Target; 12] = [
+    Underloaded, Underloaded, Any, Any, Underloaded, Underloaded, Any, Blocks, Blocks, Rack, Rack, Home,
+];
 /// In a hurry, only so many of the sample are tried.
 const HASTY_SAMPLE: usize = 3;
 const SERVERS_REMEMBERED: usize = 64;
 /// Looking at all servers is charged this much less if it finds one.
 const FRUITFUL_DISCOUNT: usize = 16;
-
-/// What a region is moved for, which sets what its move may harm.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Errand {
-    /// It must go somewhere.
-    Assign,
-    /// It goes wherever is safe and within the budget.
-    Drain,
-    /// It goes only where violations fall, and not to `except`.
-    Mend { except: Option<ServerId> },
-}
-
-impl Errand {
-    pub(crate) fn for_homeless(cluster: &Cluster, region: RegionId) -> Option<Self> {
-        let errand = if cluster.is_offline(region) { Self::Assign } else { Self::Drain };
-        cluster.is_homeless(region).then_some(errand)
-    }
-
-    /// The change in violations, as far as the errand cares, by a move that it allows.
-    pub(crate) fn verdict(self, judge: &Judge, step: Move) -> Result<i64, Refusal> {
-        match self {
-            Self::Assign => judge.bar(&step).map(|()| -1),
-            Self::Drain => {
-                judge.bar(&step).and_then(|()| judge.guard.check(&judge.now, &[step])).map(|()| -1)
-            }
-            Self::Mend { except } if except == step.to => Ok(0),
-            Self::Mend { .. } => judge.screen(&[step]),
-        }
-    }
-}
-
-/// What a server offers a region. Lower is better, field by field.
-#[derive(PartialEq, PartialOrd)]
-pub(super) struct Offer {
-    crowds: bool,
-    pub(super) rules: PerRule,
-    is_refused: bool,
-    cost: f64,
-    pub(super) to: ServerId,
-}
-
-impl Offer {
-    pub(super) fn new(judge: &Judge, step: Move, to: ServerId) -> Self {
-        let refusal = judge.guard.check(&judge.now, &[step]).err();
-        Self {
-            crowds: refusal == Some(Refusal::Crowds),
-            rules: judge.rule_changes(&[step]).collect(),
-            is_refused: refusal.is_some(),
-            cost: judge.cost_change(&[step]),
-            to,
-        }
-    }
-
-    fn harms(&self) -> bool {
-        self.crowds || self.rules.iter().any(|&change| change > 0)
-    }
-}
-
-pub(super) fn least(offers: impl Iterator<Item = Offer>) -> Option<Offer> {
-    offers.reduce(|best, next| if next < best { next } else { best })
-}
-
-/// The least harmful of all servers for an offline region.
-pub(crate) fn best_server(judge: &Judge, region: RegionId) -> Option<ServerId> {
-    let servers = judge.cluster.servers_for(judge.cluster.table_of(region)).iter();
-    least(servers.map(|&to| Offer::new(judge, judge.now.moving(region, to), to)))
-        .map(|best| best.to)
-}
-
-/// Bounds the work on regions that a sample of servers does not satisfy.
-pub(super) struct Scout {
-    /// Servers that may still be looked at one by one.
-    pub(super) allowance: usize,
-    /// For each table, servers that suited it when all were last looked at.
-    suitable: IdMap<TableId, Vec<ServerId>>,
-    /// The last such servers, as one rule often binds many small tables.
-    latest: Vec<ServerId>,
-}
-
-impl Scout {
-    pub(super) fn new(cluster: &Cluster) -> Self {
-        Self {
-            allowance: 200_000 + 20 * cluster.regions().len(),
-            suitable: IdMap::default(),
-            latest: Vec::new(),
-        }
-    }
-
-    pub(super) fn spend(&mut self, work: usize) -> bool {
-        self.allowance = self.allowance.saturating_sub(work);
-        self.allowance > 0
-    }
-}
+/// Under tight limits, so many servers are compared by how full they would be, and the emptiest few
+/// join the sample.
+const SERVERS_GAUGED: usize = 256;
+const EMPTIEST: usize = 4;
 
 impl Search<'_> {
     /// Places offline regions, always, and then draining ones, where they can go.
     pub(crate) fn place(&mut self) {
-        let cluster = self.judge.cluster;
-        let mobile = self.regions_at_least(Mobility::Free).into_iter();
-        let mut homeless: Vec<_> =
-            mobile.filter_map(|id| Some((id, Errand::for_homeless(cluster, id)?))).collect();
-        // Or the first table would get the hungry servers to itself.
+        let (problem, cluster) = (self.evaluator.problem(), self.evaluator.cluster());
+        let mut homeless = self.regions_at_least(Mobility::Free);
+        homeless.retain(|&region| cluster.is_homeless(region));
+        // Or the first table would get the underloaded servers to itself.
         homeless.shuffle(&mut self.rng);
-        homeless.sort_by_key(|&(_, errand)| errand != Errand::Assign);
-        for (done, (region, errand)) in homeless.into_iter().enumerate() {
-            self.catch_up(done);
-            self.relocate(region, errand);
+        self.sort_largest_first(&mut homeless);
+        for (need, rule) in [(Need::Assign, Builtin::Offline), (Need::Drain, Builtin::Drain)] {
+            let rule = problem.builtin(rule);
+            let regions =
+                homeless.iter().filter(|&&region| Need::of_homeless(cluster, region) == Some(need));
+            for (done, &region) in regions.enumerate() {
+                self.catch_up(done);
+                self.relocate(region, need, rule);
+            }
         }
     }
 
-    /// Keeps the clock and the aims fresh during a long series of single moves.
-    pub(super) fn catch_up(&mut self, done: usize) {
-        if done.is_multiple_of(256) {
-            self.pace.tick(&self.judge);
+    /// By their part of the limited loads: small regions still fit where large ones no longer do.
+    fn sort_largest_first(&self, regions: &mut [RegionId]) {
+        let cluster = self.evaluator.cluster();
+        let mut scales = Vec::new();
+        for load in cluster.present_loads().filter(|load| !load.is_count() && !regions.is_empty()) {
+            let limits: Vec<_> =
+                cluster.live_servers().iter().filter_map(|&id| cluster.limit(id, load)).collect();
+            if !limits.is_empty() {
+                scales.push((load, limits.len() as f64 / limits.iter().sum::<f64>().max(1e-100)));
+            }
         }
-        if done.is_multiple_of(self.judge.cluster.servers().len() / 2 + 16) {
-            self.aims.refresh(&self.judge);
+        if !scales.is_empty() {
+            let size = |&region: &RegionId| {
+                scales
+                    .iter()
+                    .map(|&(load, scale)| cluster.load(region, load) * scale)
+                    .fold(0.0, f64::max)
+            };
+            // The bits of numbers that are not negative sort as the numbers do.
+            regions.sort_by_cached_key(|region| std::cmp::Reverse(size(region).to_bits()));
         }
     }
 
     /// Moves a region to the best of a few servers, or of all if those few won't do.
-    pub(super) fn relocate(&mut self, region: RegionId, errand: Errand) -> bool {
-        let Self { judge, aims, scout, rng, pace, is_held_back, .. } = self;
-        let table = judge.cluster.table_of(region);
-        let targets = judge.cluster.servers_for(table);
-        let mut is_over_budget = false;
-        let mut offer = |to: ServerId| {
-            let step = judge.now.moving(region, to);
-            let verdict = (step.from != step.to).then(|| errand.verdict(judge, step))?;
-            is_over_budget |= verdict == Err(Refusal::OverBudget);
-            verdict.is_ok_and(|change| change < 0).then(|| Offer::new(judge, step, to))
-        };
-        let sample = &SAMPLE[..if pace.is_over() { HASTY_SAMPLE } else { SAMPLE.len() }];
-        let remembered = scout.suitable.get(&table).unwrap_or(&scout.latest);
-        let draw = |&aim: &Aim, rng: &mut Pcg64Mcg| match aim {
-            Any if !remembered.is_empty() => pick(remembered, rng),
-            _ => aims.draw(judge, aim, region, rng),
-        };
-        let mut best = least(sample.iter().filter_map(|aim| offer(draw(aim, rng)?)));
-        let is_hopeless =
-            errand != Errand::Assign && judge.guard.budget.is_spent() && !judge.has_moved(region);
-        let is_few = targets.len() <= SAMPLE.len();
-        let is_wanting = best.as_ref().is_none_or(Offer::harms) && !is_hopeless && !pace.is_over();
-        if is_few || (is_wanting && scout.allowance > 0) {
-            let all: Vec<_> = targets.iter().filter_map(|&to| offer(to)).collect();
-            let mut suitable: Vec<_> =
-                all.iter().filter(|one| !one.harms()).map(|one| one.to).collect();
-            let kept = suitable.partial_shuffle(rng, SERVERS_REMEMBERED).0.to_vec();
-            scout.spend(if kept.is_empty() {
-                targets.len()
-            } else {
-                targets.len() / FRUITFUL_DISCOUNT
-            });
-            if !kept.is_empty() {
-                scout.latest.clone_from(&kept);
-            }
-            scout.suitable.insert(table, kept);
-            best = least(all.into_iter().chain(best));
-        } else if errand == Errand::Assign && best.as_ref().is_none_or(|best| best.crowds) {
-            best = targets.iter().filter_map(|&to| offer(to)).find(|one| !one.crowds).or(best);
+    pub(super) fn relocate(&mut self, region: RegionId, need: Need, rule: Option<usize>) -> bool {
+        let (problem, cluster) = (self.evaluator.problem(), self.evaluator.cluster());
+        let sample = self.sample(region);
+        let mut best = least(self.offers(region, need, &sample));
+        if best.as_ref().is_none_or(Offer::harms) && self.is_worth_a_scan(region, need) {
+            best = least(self.scan(region, need).into_iter().chain(best));
         }
-        *is_held_back |= is_over_budget && best.is_none();
-        best.map(|best| self.apply(&[self.judge.now.moving(region, best.to)])).is_some()
+        if need == Need::Assign && best.as_ref().is_none_or(|best| best.crowds) {
+            // Whatever the hurry, it gets a server, and a safe one.
+            let safest = problem.safety.least_crowding(cluster, self.evaluator.now(), region);
+            let safest =
+                safest.map_or(problem.eligibility.pool_of(region).servers[0], |(_, server)| server);
+            best = least(self.offers(region, need, &[safest]).into_iter().chain(best));
+        }
+        let Some(Offer { to, .. }) = best else { return false };
+        self.apply_for(rule, &[self.evaluator.now().moving(region, to)]);
+        true
+    }
+
+    fn sample(&mut self, region: RegionId) -> Vec<ServerId> {
+        let Self { evaluator, sampler, scans, rng, clock, .. } = self;
+        let (cluster, eligibility) = (evaluator.cluster(), &evaluator.problem().eligibility);
+        let (table, pool) = (cluster.table_of(region), &eligibility.pool_of(region).servers);
+        if cluster.servers_for(table).len() <= SAMPLE.len() {
+            return cluster.servers_for(table).to_vec();
+        }
+        if pool.len() <= SAMPLE.len() {
+            return pool.clone();
+        }
+        let remembered =
+            scans.suitable.get(&(table, eligibility.pool_id(region))).unwrap_or(&scans.latest);
+        let mut servers = Vec::with_capacity(SAMPLE.len());
+        for &target in &SAMPLE[..if clock.is_over() { HASTY_SAMPLE } else { SAMPLE.len() }] {
+            servers.extend(match target {
+                Any if !remembered.is_empty() => pick(remembered, rng),
+                _ => sampler.draw(evaluator, target, region, rng),
+            });
+        }
+        if scans.is_tight && !clock.is_over() {
+            let gauged = pool
+                .iter()
+                .cycle()
+                .skip(below(pool.len(), rng))
+                .take(SERVERS_GAUGED.min(pool.len()));
+            let room = evaluator.violations().room();
+            let mut gauged: Vec<_> =
+                gauged.map(|&id| (room.fullness(region, id).to_bits(), id)).collect();
+            gauged.select_nth_unstable(EMPTIEST);
+            servers.extend(gauged[..EMPTIEST].iter().map(|&(_, server)| server));
+        }
+        servers
+    }
+
+    /// The offers of those servers on which the region's need is met.
+    fn offers(&mut self, region: RegionId, need: Need, servers: &[ServerId]) -> Vec<Offer> {
+        let (evaluator, mut offers, mut is_over_budget) = (&self.evaluator, Vec::new(), false);
+        for &to in servers.iter().filter(|&&to| Some(to) != evaluator.now().server_of(region)) {
+            match need.verdict(evaluator, evaluator.now().moving(region, to)) {
+                Ok(true) => offers.push(Offer::new(evaluator, region, to, self.scans.is_tight)),
+                verdict => is_over_budget |= verdict == Err(Refusal::OverBudget),
+            }
+        }
+        self.is_held_back |= is_over_budget && offers.is_empty();
+        offers
+    }
+
+    fn is_worth_a_scan(&mut self, region: RegionId, need: Need) -> bool {
+        let (evaluator, cluster) = (&self.evaluator, self.evaluator.cluster());
+        let is_hopeless =
+            need != Need::Assign && evaluator.spending().is_spent() && !evaluator.has_moved(region);
+        let has_seen_all = cluster.servers_for(cluster.table_of(region)).len() <= SAMPLE.len();
+        !is_hopeless && !has_seen_all && !self.clock.is_over() && self.scans.spend(0)
+    }
+
+    /// The best of all servers of the region's group. It remembers some that do no harm.
+    fn scan(&mut self, region: RegionId, need: Need) -> Option<Offer> {
+        let (problem, cluster) = (self.evaluator.problem(), self.evaluator.cluster());
+        let table = cluster.table_of(region);
+        let servers = cluster.servers_for(table);
+        let offers = self.offers(region, need, servers);
+        let mut harmless: Vec<_> =
+            offers.iter().filter(|offer| !offer.harms()).map(|offer| offer.to).collect();
+        let kept = harmless.partial_shuffle(&mut self.rng, SERVERS_REMEMBERED).0.to_vec();
+        if kept.is_empty() {
+            self.scans.spend(servers.len());
+        } else {
+            self.scans.spend(servers.len() / FRUITFUL_DISCOUNT);
+            self.scans.latest.clone_from(&kept);
+        }
+        self.scans.suitable.insert((table, problem.eligibility.pool_id(region)), kept);
+        self.clock.tick(&self.evaluator);
+        least(offers)
     }
 }

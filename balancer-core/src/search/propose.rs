@@ -2,54 +2,63 @@
 
 use std::ops::Range;
 
-use rand_pcg::Pcg64Mcg;
-
-use super::aims::Aim::{Blocks, Home, Hungry};
-use super::tactics::Tactic::{self, Backfill, Go, Push, Swap, SwapInTable, SwapMate, SwapMoved};
-use super::{Search, below, pick};
-use crate::{Move, RegionId};
-
-/// One move, or two that are judged as one.
-pub(super) type Step = arrayvec::ArrayVec<Move, 2>;
+use super::random::{FastRng, below, pick};
+use super::sampler::Target::{Any, Blocks, Home, Underloaded};
+use super::selector::MoveKind::{
+    self, Backfill, Go, Push, PushBusy, Swap, SwapInTable, SwapMoved, SwapSameTable,
+};
+use super::state::Search;
+use crate::model::{Move, RegionId};
 
 #[inline]
-fn among(regions: Range<usize>, rng: &mut Pcg64Mcg) -> Option<RegionId> {
+fn among(regions: Range<usize>, rng: &mut FastRng) -> Option<RegionId> {
     (!regions.is_empty()).then(|| RegionId::new(regions.start + below(regions.len(), rng)))
 }
 
 impl Search<'_> {
-    /// The region's move, and its partner's if the tactic has one. `None` if nothing would change.
+    /// The region's move, and its partner's if the kind has one. `None` if nothing would change.
     #[inline(always)]
     pub(super) fn propose(
         &self,
         region: RegionId,
-        tactic: Tactic,
-        rng: &mut Pcg64Mcg,
+        kind: MoveKind,
+        rng: &mut FastRng,
     ) -> Option<(Move, Option<Move>)> {
-        let (judge, cluster, now) = (&self.judge, self.judge.cluster, &self.judge.now);
+        let (evaluator, index) = (&self.evaluator, &self.index);
+        let (cluster, now) = (evaluator.cluster(), evaluator.now());
         let (here, table) = (now.server_of(region), cluster.table_of(region));
-        let aim = |aim, rng: &mut _| self.aims.draw(judge, aim, region, rng);
+        let draw = |target, region, rng: &mut _| self.sampler.draw(evaluator, target, region, rng);
         let swap_with = |other| Some((now.server_of(other)?, Some(now.moving(other, here))));
-        let (to, second) = match tactic {
-            Go(at) => (aim(at, rng)?, None),
-            Swap(at) => swap_with(pick(self.roster.on(aim(at, rng)?), rng)?)?,
-            SwapMate(at) => {
-                let to = aim(at, rng)?;
-                let mate = among(self.roster.natives(cluster, table, to), rng)?;
-                (to, Some(now.moving(mate, here)))
+        let (to, second) = match kind {
+            Go(target) => (draw(target, region, rng)?, None),
+            Swap(target) => swap_with(pick(index.on(draw(target, region, rng)?), rng)?)?,
+            SwapSameTable(target) => {
+                let to = draw(target, region, rng)?;
+                (to, Some(now.moving(among(index.natives(cluster, table, to), rng)?, here)))
             }
-            Backfill(at) => {
-                (aim(at, rng)?, Some(now.moving(among(cluster.table_range(table), rng)?, here)))
+            Backfill(target) => (
+                draw(target, region, rng)?,
+                Some(now.moving(among(cluster.table_range(table), rng)?, here)),
+            ),
+            Push(target) => {
+                let to = draw(target, region, rng)?;
+                let other = pick(index.on(to), rng)?;
+                let onward = [Underloaded, Blocks, Home]
+                    [below(2 + usize::from(evaluator.has_moved(other)), rng)];
+                (to, Some(now.moving(other, draw(onward, other, rng)?)))
             }
-            Push(at) => {
-                let to = aim(at, rng)?;
-                let other = pick(self.roster.on(to), rng)?;
-                let onward =
-                    [Hungry, Blocks, Home][below(2 + usize::from(judge.has_moved(other)), rng)];
-                (to, Some(now.moving(other, self.aims.draw(judge, onward, other, rng)?)))
+            PushBusy(target) => {
+                let to = draw(target, region, rng)?;
+                let other = index.busy_on(to, rng)?;
+                let onward = match below(3, rng) {
+                    0 if here != cluster.start().server_of(region) => here?,
+                    1 => draw(Any, other, rng)?,
+                    _ => draw(Underloaded, other, rng)?,
+                };
+                (to, Some(now.moving(other, onward)))
             }
             SwapInTable => swap_with(among(cluster.table_range(table), rng)?)?,
-            SwapMoved => swap_with(pick(self.roster.moved(), rng)?)?,
+            SwapMoved => swap_with(pick(index.moved(), rng)?)?,
         };
         let is_sound =
             second.is_none_or(|second| second.region != region && second.from != second.to);

@@ -1,86 +1,119 @@
 //! Decides whether a cluster is worth disturbing, by a short descent that is then undone.
 
-use super::Search;
-use super::sweep::{Climate, Yield};
-use crate::{Stopped, problem::Mobility};
+use indexmap::IndexMap;
+
+use super::{state::Search, sweep::SweepStats, trial::Acceptance};
+use crate::config::Scope;
+use crate::model::Move;
+use crate::problem::Mobility;
 
 /// A small cluster is probed until this many steps, a large one once.
 const LEAST_STEPS: u64 = 10_000;
 const MOST_STEPS_PER_REGION: u64 = 200;
 /// No run starts for less, in prices of a move.
 const LEAST_GAIN: f64 = 0.5;
+/// Nor does a cluster at rest start for less than this part of its imbalance. Where most of it can't be mended, as under tight
+/// limits, each search would find a little more, and no server would feel it.
+const LEAST_RELIEF: f64 = 0.02;
 
-impl Search<'_> {
-    /// Why there is nothing to anneal, if so, and the reason in words.
-    pub(super) fn probe(&mut self) -> (Option<Stopped>, String) {
-        let (config, cluster, price) =
-            (self.judge.problem.config, self.judge.cluster, self.pace.move_price);
-        if config.force {
-            return (None, "the search is forced".to_owned());
+/// Whether to anneal, and why.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Decision<'a> {
+    /// The probe gained enough, most of it in this cost.
+    Gains(&'a str),
+    /// The probe found a step for a rule.
+    Mends,
+    Forced,
+    OutOfScope,
+    NeedsRates,
+    CutShort,
+    /// It found too little.
+    Balanced,
+}
+
+impl Decision<'_> {
+    pub(crate) fn anneals(self) -> bool {
+        matches!(self, Self::Gains(_) | Self::Mends | Self::Forced)
+    }
+}
+
+impl<'a> Search<'a> {
+    /// Mends what it can, and decides whether to anneal. Homeless regions are placed by now.
+    pub(crate) fn open(&mut self) -> Decision<'a> {
+        let problem = self.evaluator.problem();
+        self.mend();
+        self.evaluator.limit_mobility(Mobility::ForRules);
+        self.polish();
+        self.evaluator.limit_mobility(problem.most_mobility());
+        if problem.config.scope < Scope::Balance {
+            Decision::OutOfScope
+        } else if problem.needs_rates {
+            Decision::NeedsRates
+        } else if problem.config.force {
+            Decision::Forced
+        } else {
+            self.probe()
         }
+    }
+
+    fn probe(&mut self) -> Decision<'a> {
+        let (trigger, cluster) =
+            (&self.evaluator.problem().config.trigger, self.evaluator.cluster());
         let regions = cluster.regions().len() as f64;
         let per_server = regions / cluster.live_servers().len().max(1) as f64;
-        let for_one = (config.trigger.outlier_gain * per_server).max(LEAST_GAIN);
-        let for_all = (config.trigger.total_gain * regions).max(LEAST_GAIN);
-        let best = |found: &Yield| found.best.as_ref().map_or(0.0, |(gain, _)| gain / price);
-        let is_enough = |found: &Yield, earlier| {
-            best(found) >= for_one || (earlier + found.gain) / price >= for_all
+        let imbalance = self.evaluator.costs().imbalance() / self.move_price;
+        let is_at_rest = self.index.moved().is_empty();
+        let least = LEAST_GAIN.max(if is_at_rest { LEAST_RELIEF * imbalance } else { 0.0 });
+        let for_one = (trigger.outlier_gain * per_server).max(least);
+        let for_all = (trigger.total_gain * regions).max(least);
+        let is_enough = |stats: &SweepStats, earlier| {
+            stats.best_gain >= for_one || earlier + stats.gain >= for_all
         };
 
         let mobile = self.regions_at_least(Mobility::Free);
         let enough_steps = LEAST_STEPS.min(MOST_STEPS_PER_REGION * mobile.len() as u64);
-        let ((last, total), _) = self.try_out(|search| {
-            let (climate, mut steps, mut total) =
-                (Climate { is_probe: true, ..Climate::default() }, 0, 0.0);
+        let acceptance = Acceptance { is_probe: true, ..Acceptance::default() };
+        let ((last, earlier), moves) = self.try_out(|search| {
+            let (mut steps, mut earlier) = (0, 0.0);
             loop {
-                let found = search
-                    .sweep(&mobile, climate, u64::MAX >> 1, |_, found| is_enough(found, total));
-                steps += found.steps.max(1);
-                if is_enough(&found, total) || steps >= enough_steps || search.pace.is_over() {
-                    return (found, total);
+                if search.clock.is_over() {
+                    return (SweepStats::default(), earlier);
                 }
-                total += found.gain;
+                let stats =
+                    search.sweep(&mobile, &acceptance, u64::MAX, |stats| is_enough(stats, earlier));
+                steps += stats.steps.max(1);
+                if is_enough(&stats, earlier) || steps >= enough_steps {
+                    return (stats, earlier);
+                }
+                earlier += stats.gain;
             }
         });
-        let gain = (total + last.gain) / price;
-        match &last.best {
-            Some((gain, step)) if gain.is_infinite() => {
-                (None, format!("moving {} mends a violation", self.judge.describe(step)))
-            }
-            Some((_, step)) if best(&last) >= for_one => {
-                let cost =
-                    self.judge.cost_shifts(step).falls_most.unwrap_or("the cost").escape_debug();
-                let (moving, gain) = (self.judge.describe(&step[..1]), best(&last));
-                let how = if step.len() == 1 { "" } else { ", with one other," };
-                (
-                    None,
-                    format!(
-                        "{cost} is out of balance: moving {moving}{how} repays {gain:.1} moves, and {for_one:.1} starts a run"
-                    ),
-                )
-            }
-            _ if gain >= for_all => (
-                None,
-                format!(
-                    "many small gains together repay {gain:.1} moves, and {for_all:.1} starts a run"
-                ),
-            ),
-            _ if self.pace.is_over() => {
-                (self.pace.cut, "the search was cut short before it began".to_owned())
-            }
-            _ if last.withheld > 0.0 => {
-                (Some(Stopped::MoveLimit), "the budget leaves no room for balancing".to_owned())
-            }
-            _ if last.best.is_none() && total == 0.0 => (
-                Some(Stopped::Balanced),
-                "the cluster is balanced: no move is worth its price".to_owned(),
-            ),
-            _ => (
-                Some(Stopped::Balanced),
-                format!(
-                    "the cluster is balanced: all gains found repay {gain:.1} moves, and a run needs {for_all:.1}, or {for_one:.1} in one step"
-                ),
-            ),
+        if last.best_gain.is_infinite() {
+            return Decision::Mends;
         }
+        let cost = self.cost_that_falls_most(&moves);
+        // The worth of a lower next peak already allows for doubt, so it needs little margin.
+        if is_enough(&last, earlier) || (cost == "next_peak" && earlier + last.gain >= 2.0 * least)
+        {
+            Decision::Gains(cost)
+        } else if self.clock.is_over() {
+            Decision::CutShort
+        } else {
+            Decision::Balanced
+        }
+    }
+
+    fn cost_that_falls_most(&mut self, moves: &[Move]) -> &'a str {
+        let mut changes = IndexMap::<&'a str, f64>::new();
+        self.try_out(|search| {
+            for &step in moves {
+                let evaluator = &search.evaluator;
+                evaluator.costs().itemize(evaluator.now(), &[step], |name, change| {
+                    *changes.entry(name).or_default() += change
+                });
+                search.apply(&[step]);
+            }
+        });
+        changes.into_iter().min_by(|a, b| a.1.total_cmp(&b.1)).map_or("", |(name, _)| name)
     }
 }

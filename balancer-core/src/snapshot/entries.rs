@@ -3,7 +3,7 @@ use std::{fmt, marker::PhantomData};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::Name;
+use super::name::Name;
 
 /// A small map by name, in the order given. It is a list in memory, as every region has several.
 #[derive(Debug, Clone, PartialEq)]

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::Deserializer;
 use serde::de::{Error, SeqAccess, Visitor};
 
-use super::{Interner, MAX_REGIONS, Region};
+use super::{limits::MAX_REGIONS, name::Interner, region::Region};
 
 pub(super) fn regions<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Region>, D::Error> {
     deserializer.deserialize_option(Regions)

@@ -48,9 +48,10 @@ impl Policy {
             error.path.0.splice(..0, Path::of("variants").key(name).key("config").0);
             error
         };
+        config.copy_blocks |= variant.copy_blocks;
         let config = override_config(&config, &variant.config).map_err(in_variant)?;
         config.validate().map_err(in_variant)?;
-        let copies_blocks = variant.copy_blocks;
+        let copies_blocks = config.copy_blocks;
         let method = match variant.like {
             Kind::None => Method::None(config),
             Kind::EvenCounts => Method::EvenCounts(config),

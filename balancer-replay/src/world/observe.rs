@@ -9,6 +9,7 @@ impl World<'_> {
     pub(crate) fn truth(&self) -> Snapshot {
         Snapshot {
             taken_at: None,
+            rate_samples: None,
             servers: self.servers.values().map(|server| server.stated.clone()).collect(),
             regions: self.regions.values().map(|region| self.describe(region)).collect(),
             table_groups: self.table_groups.clone(),

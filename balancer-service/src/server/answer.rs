@@ -59,7 +59,7 @@ pub(super) fn answer(call: &Call, request: &mut Received) -> Result<Answered, St
             encode_response(&explanation.map_err(status_of)?, notices.warnings)
         }
         (Rpc::Explain, None) => {
-            let explanation = balancer.explain(snapshot);
+            let explanation = balancer.explain_with(snapshot, control);
             encode_response(&explanation.map_err(status_of)?, notices.warnings)
         }
     };

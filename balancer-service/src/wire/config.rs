@@ -1,4 +1,4 @@
-//! A config's overrides as a `google.protobuf.Struct`.
+//! A map, such as a config's overrides, as a `google.protobuf.Struct`.
 
 use prost_types::{ListValue, Struct, value::Kind};
 use serde_json::{Map, Value};

@@ -97,6 +97,15 @@ impl<'a> Value<'a> {
         if let Self::Double(value) = self { Ok(value) } else { Err(Malformed) }
     }
 
+    /// Of a repeated field, which a sender may pack or not.
+    pub(super) fn doubles(self) -> Result<impl Iterator<Item = f64>, Malformed> {
+        let single = self.double().ok();
+        let (packed, []) = (if single.is_some() { &[] } else { self.bytes()? }).as_chunks() else {
+            return Err(Malformed);
+        };
+        Ok(single.into_iter().chain(packed.iter().copied().map(f64::from_le_bytes)))
+    }
+
     pub(super) fn bytes(self) -> Result<&'a [u8], Malformed> {
         if let Self::Bytes(bytes) = self { Ok(bytes) } else { Err(Malformed) }
     }

@@ -37,6 +37,7 @@ pub(super) fn write(options: &CallOptions, question: Question) -> Fields {
                 count: u32::try_from(*count).unwrap_or(u32::MAX),
                 like: like.to_string(),
             }),
+            other => unreachable!("the .proto has no field for {other:?}"),
         }
     }
     Fields {

@@ -106,7 +106,10 @@ impl<C: FnMut(Size) -> Result<(), Status>> Receiver<C> {
                 return Err(status_of(Error::snapshot(place, problem)));
             }
         };
-        let entries = region.locality.0.len() + region.cached.0.len() + region.loads.0.len();
+        let entries = region.locality.0.len()
+            + region.cached.0.len()
+            + region.loads.0.len()
+            + region.request_cases.len() / 4;
         (self.charge)(Size::Region)?;
         (self.charge)(Size::Entries(entries))?;
         self.regions.push(region);

@@ -26,6 +26,8 @@ pub(super) fn write(out: &mut Writer, region: &Region) {
         read_count,
         write_count,
         cp_count,
+        request_cases,
+        split_share,
         loads,
         locality,
         cached,
@@ -62,6 +64,12 @@ pub(super) fn write(out: &mut Writer, region: &Region) {
         let load = if load.is_absent() { Load::Known(0.0) } else { *load };
         out.entry(LOADS, name, |entry| write_load(entry, ENTRY_VALUE, load));
     }
+    for &case in request_cases {
+        out.double(REQUEST_CASES, case.into());
+    }
+    if let Some(share) = *split_share {
+        out.double(SPLIT_SHARE, share.into());
+    }
     out.flag(COOLING_DOWN, *cooling_down);
     out.flag(FROZEN, *frozen);
 }
@@ -96,6 +104,7 @@ pub(super) struct Reader {
     locality: Vec<(Name, f64)>,
     cached: Vec<(Name, f64)>,
     loads: Vec<(Name, Load)>,
+    request_cases: Vec<f32>,
 }
 
 impl Reader {
@@ -129,6 +138,10 @@ impl Reader {
                     let load = read_load(value, || Path::of("loads").key(name))?;
                     self.loads.push((self.names.intern(name), load));
                 }
+                REQUEST_CASES => {
+                    self.request_cases.extend(field.doubles()?.map(|case| case as f32))
+                }
+                SPLIT_SHARE => region.split_share = Some(field.double()? as f32),
                 COOLING_DOWN => region.cooling_down = field.flag()?,
                 FROZEN => region.frozen = field.flag()?,
                 _ => {}
@@ -137,6 +150,7 @@ impl Reader {
         region.locality = Entries(self.locality.drain(..).collect());
         region.cached = Entries(self.cached.drain(..).collect());
         region.loads = Entries(self.loads.drain(..).collect());
+        region.request_cases = self.request_cases.drain(..).collect();
         Ok(region)
     }
 }

@@ -1,11 +1,13 @@
 //! The library's errors as statuses, and back.
 
-use balancer_core::{Error, Path, Segment, Subject};
+use balancer_core::{Error, ErrorKind, Path, Segment, Subject};
 use serde_json::Value;
 use tonic::{Code, Status, metadata::MetadataValue};
 
 /// A trailer with a JSON list: the input at fault, then the steps of the path in it.
 const PLACE: &str = "region-balancer-place-bin";
+/// A trailer with the error's kind, such as `stale_plan`.
+const KIND: &str = "region-balancer-kind";
 /// Clients take 8 KB of trailers by default, and a message can triple when it is escaped.
 const MAX_MESSAGE_BYTES: usize = 1800;
 const MAX_PLACE_BYTES: usize = 1000;
@@ -55,6 +57,11 @@ pub(crate) fn status_of(error: Error) -> Status {
     }
     let mut status = Status::invalid_argument(message);
     status.metadata_mut().insert_bin(PLACE, MetadataValue::from_bytes(place.as_bytes()));
+    if let Some(kind) =
+        serde_json::to_value(error.kind).ok().and_then(|kind| kind.as_str()?.parse().ok())
+    {
+        status.metadata_mut().insert(KIND, kind);
+    }
     status
 }
 
@@ -65,7 +72,11 @@ pub(crate) fn refusal_of(status: &Status) -> Option<Error> {
     }
     let (subject, path) = place_of(status).unwrap_or((Subject::Question, Path::default()));
     let message = status.message().strip_prefix(&format!("{path}: ")).unwrap_or(status.message());
-    Some(Error::new(subject, path, message))
+    let kind = status
+        .metadata()
+        .get(KIND)
+        .and_then(|kind| balancer_io::from_json(kind.to_str().ok()?).ok());
+    Some(Error::new(subject, path, message).of_kind(kind.unwrap_or(ErrorKind::Invalid)))
 }
 
 fn place_of(status: &Status) -> Option<(Subject, Path)> {

@@ -46,13 +46,14 @@ prop_compose! {
         loads in vec(of(reported()).prop_map(Option::unwrap_or_default), 5),
         [read_count, write_count, cp_count] in any::<[Option<u64>; 3]>(),
         (named, locality, cached) in (entries(reported()), entries(amount()), entries(amount())),
+        (request_cases, split_share) in (vec(0.0..1e9_f32, 0..9), of(0.0..1.0_f32)),
         [cooling_down, frozen] in any::<[bool; 2]>(),
     ) -> Region {
         let [storefile_mb, memstore_mb, read_rate, write_rate, cp_rate] = loads.try_into().unwrap();
         Region {
             name, table, server, replica_of, storefile_mb, memstore_mb, read_rate, write_rate,
             cp_rate, read_count, write_count, cp_count, loads: named, locality, cached,
-            cooling_down, frozen, start_key, end_key,
+            cooling_down, frozen, start_key, end_key, request_cases: request_cases.into(), split_share,
         }
     }
 }
@@ -69,7 +70,7 @@ prop_compose! {
         let [capacity, measured_capacity, utilization, task_ms] = numbers.try_into().unwrap();
         Server {
             name, host, rack, state, capacity, measured_capacity, utilization, task_ms, group,
-            labels, limits,
+            labels, limits, grace_until: task_ms.and_then(|at| Timestamp::from_second(at as i64).ok()),
         }
     }
 }
@@ -81,7 +82,7 @@ prop_compose! {
         table_groups in entries(name()),
     ) -> Snapshot {
         let taken_at = microsecond.map(|count| Timestamp::from_microsecond(count).unwrap());
-        Snapshot { taken_at, servers, regions, table_groups }
+        Snapshot { taken_at, rate_samples: microsecond.map(|count| count as f64), servers, regions, table_groups }
     }
 }
 
@@ -119,6 +120,8 @@ fn generated(region: &Region) -> proto::Region {
             .collect(),
         cooling_down: region.cooling_down,
         frozen: region.frozen,
+        request_cases: region.request_cases.iter().map(|&case| case.into()).collect(),
+        split_share: region.split_share.map(Into::into),
     }
 }
 

@@ -23,6 +23,8 @@ pub(super) fn read_latest(
         (snapshot.validate().and_then(|()| follows(&snapshot, previous)))
             .map_err(|error| source.blame(&error))?;
         history.observe(&mut snapshot, config);
+        // A master waits for more samples. Whoever names the files has chosen these, and gets a plan.
+        snapshot.rate_samples = None;
         latest = Some((snapshot, source));
     }
     latest.ok_or_else(|| Failure::input("name a snapshot"))

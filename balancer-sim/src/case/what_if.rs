@@ -67,5 +67,6 @@ fn flag(change: &WhatIf) -> &'static str {
         WhatIf::Lose(_) => "--lose",
         WhatIf::LoseRack(_) => "--lose-rack",
         WhatIf::Add { .. } => "--add-servers",
+        _ => "a what-if flag",
     }
 }

@@ -121,10 +121,10 @@ impl Row<'_> {
     /// Where the server is, and whatever sets it apart.
     fn remarks(&self) -> String {
         let state = match self.server.state {
-            ServerState::Live => self.dedicated.then_some("dedicated"),
             ServerState::Cordoned => Some("cordoned"),
             ServerState::Draining => Some("draining"),
             ServerState::Dead => Some("dead"),
+            _ => self.dedicated.then_some("dedicated"),
         };
         let remarks = [state, self.server.group.as_deref(), self.server.rack.as_deref()];
         remarks.into_iter().flatten().collect::<Vec<_>>().join(" · ")

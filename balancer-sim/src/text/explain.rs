@@ -63,7 +63,7 @@ pub(crate) fn region(
                 Some(ServerState::Cordoned) => ", which is cordoned",
                 Some(ServerState::Draining) => ", which is draining",
                 Some(ServerState::Dead) => ", which is dead",
-                Some(ServerState::Live) | None => "",
+                _ => "",
             };
             format!("on {}{state}", printable(names.short(server)))
         }
@@ -88,7 +88,7 @@ fn outcome(candidate: &Candidate) -> &'static str {
         Outcome::Mends => "mends violations",
         Outcome::Improves => "lowers the cost",
         Outcome::Costs => "is allowed, but does not pay",
-        Outcome::Refused => "is refused",
+        _ => "is refused",
     }
 }
 

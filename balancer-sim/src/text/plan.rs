@@ -63,6 +63,7 @@ pub(crate) fn effort(plan: &Plan) -> String {
         Stopped::MoveLimit => "The budget of moves holds the plan back; plan again afterwards",
         Stopped::TimeLimit => "Time ran out, so this is the best plan so far",
         Stopped::Cancelled => "Interrupted, so this is the best plan so far",
+        _ => "The search ended",
     };
     let time = match plan.elapsed_ms {
         ms @ ..10.0 => format!("{ms:.1} ms"),

@@ -106,7 +106,7 @@ impl Mapper<'_> {
                 self.settings.amount(keys::MOVE_COST_OFF_PEAK)?.unwrap_or(MOVE_COST_OFF_PEAK)
             }
             // A site's own multipliers are on another scale, so only HBase's discount carries over.
-            Profile::Default => {
+            _ => {
                 let by_day = self.config.weights.get(keys::MOVES).copied();
                 by_day.or(Profile::Default.weight(keys::MOVES)).unwrap_or_default()
                     * MOVE_COST_OFF_PEAK

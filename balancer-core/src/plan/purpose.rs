@@ -1,0 +1,51 @@
+//! Finds the cost that each move is for.
+
+use crate::evaluator::Evaluator;
+use crate::model::ServerId;
+use crate::search::Intent;
+use crate::threads;
+
+/// Sets each move's `cost`. None of the moves is made on the evaluator yet.
+///
+/// A move for cost is for what it would gain most in by itself. One that would gain nothing by
+/// itself, such as the second half of a swap, makes up for another move and has that one's reason.
+pub(super) fn find_purposes(start: &Evaluator, moves: &mut [Intent]) {
+    let problem = start.problem();
+    let own = threads::map(moves.len() > 4096, moves, |_, intent| largest_gain(start, intent));
+    let price = problem.move_price();
+    let mut purposes: Vec<_> =
+        own.iter().map(|&(gain, cost)| (gain >= price).then_some(cost)).collect();
+    // For each server, the purpose of a move into it, and of one out of it.
+    let mut known = vec![[None; 2]; problem.cluster.servers().len()];
+    // The second pass reaches the far end of a chain of three moves.
+    for _ in 0..2 {
+        for (intent, &purpose) in moves.iter().zip(&purposes) {
+            for (direction, server) in [intent.step.to, intent.step.from].into_iter().enumerate() {
+                if let Some(server) = server {
+                    known[server][direction] = known[server][direction].or(purpose);
+                }
+            }
+        }
+        let of = |server: Option<ServerId>, direction: usize| {
+            server.and_then(|server| known[server][direction])
+        };
+        for (intent, purpose) in moves.iter().zip(&mut purposes) {
+            *purpose =
+                purpose.or_else(|| of(intent.step.to, 1)).or_else(|| of(intent.step.from, 0));
+        }
+    }
+    for ((intent, purpose), (_, own)) in moves.iter_mut().zip(purposes).zip(own) {
+        intent.cost = purpose.unwrap_or(own);
+    }
+}
+
+fn largest_gain(start: &Evaluator, intent: &Intent) -> (f64, usize) {
+    let mut largest = (f64::NEG_INFINITY, "");
+    start.costs().itemize(start.now(), &[intent.step], |name, change| {
+        if -change > largest.0 {
+            largest = (-change, name);
+        }
+    });
+    let (gain, name) = largest;
+    (gain, start.problem().weights.all().iter().position(|cost| cost.0 == name).unwrap_or(0))
+}

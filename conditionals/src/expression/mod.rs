@@ -1,0 +1,9 @@
+//! Expressions in CEL, over a `region` and a `server`.
+
+mod attribute;
+mod compile;
+mod evaluate;
+mod types;
+
+pub use compile::Expression;
+pub(crate) use evaluate::Evaluation;

@@ -1,0 +1,64 @@
+//! The one way in which rules choose servers.
+
+use std::{collections::BTreeMap, fmt};
+
+use balancer_core::{Cluster, Patterns, Server};
+use serde::Deserialize;
+
+/// The servers that meet everything that is given.
+#[derive(Debug, Clone, Default, Deserialize)]
+#[serde(default)]
+pub struct Servers {
+    /// Each label with the value that it must have.
+    pub labels: BTreeMap<String, String>,
+    /// Without regard to case. `host,port` chooses one server of a host.
+    pub hosts: Patterns,
+    /// Racks, or levels above them such as `/az1`.
+    pub racks: Patterns,
+}
+
+impl Servers {
+    pub(crate) const KEYS: [&str; 3] = ["labels", "hosts", "racks"];
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.labels.is_empty() && self.hosts.is_empty() && self.racks.is_empty()
+    }
+
+    /// For each server, whether it is chosen. A pattern that matches nothing logs a warning.
+    pub fn select(&self, cluster: &Cluster, rule: &str) -> Vec<bool> {
+        let (hosts, servers) =
+            (self.hosts.ignoring_case(), cluster.servers().map(|id| cluster.server(id)));
+        for pattern in hosts.unmatched(servers.clone().flat_map(Server::names)) {
+            tracing::warn!(rule, pattern, "no host matches");
+        }
+        for pattern in self.racks.unmatched(servers.clone().flat_map(Server::rack_paths)) {
+            tracing::warn!(rule, pattern, "no rack matches");
+        }
+        let is_chosen = |server: &Server| {
+            self.labels
+                .iter()
+                .all(|(label, value)| server.labels.get(label).is_some_and(|own| own == value))
+                && (hosts.is_empty() || server.is_matched_by(&hosts))
+                && (self.racks.is_empty()
+                    || server.rack_paths().any(|path| self.racks.matches(path)))
+        };
+        servers.map(is_chosen).collect()
+    }
+}
+
+/// What follows "has", such as `the labels {"disk": "ssd"}`.
+impl fmt::Display for Servers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut parts = Vec::new();
+        if !self.labels.is_empty() {
+            parts.push(format!("the labels {:?}", self.labels));
+        }
+        if !self.hosts.is_empty() {
+            parts.push(format!("the host {}", self.hosts));
+        }
+        if !self.racks.is_empty() {
+            parts.push(format!("the rack {}", self.racks));
+        }
+        f.write_str(&parts.join(" and "))
+    }
+}
