@@ -1,6 +1,6 @@
 use std::{fmt, sync::Arc, time::Instant};
 
-use crate::check::{Assessment, Checked, WaveRules, unsafe_moves, usage};
+use crate::check::{Assessment, Checked, LoadView, WaveRules, unsafe_moves, usage};
 use crate::config::Config;
 use crate::control::Control;
 use crate::error::{Error, Path};
@@ -76,9 +76,18 @@ impl Balancer {
 
     /// As [`plan`](Self::plan), with a deadline, cancellation or progress.
     pub fn plan_with(&self, snapshot: &Snapshot, control: Control<'_>) -> Result<Plan, Error> {
+        Ok(self.plan_with_usage(snapshot, control)?.0)
+    }
+
+    /// As [`plan_with`](Self::plan_with), and the plan's [`usage`](Self::usage) at no extra cost.
+    pub fn plan_with_usage(
+        &self,
+        snapshot: &Snapshot,
+        control: Control<'_>,
+    ) -> Result<(Plan, Usage), Error> {
         let began = Instant::now();
-        let plan = self.solve(snapshot, |problem| run(problem, control, began))?;
-        Ok(Plan { elapsed_ms: began.elapsed().as_secs_f64() * 1e3, ..plan })
+        let (plan, usage) = self.solve(snapshot, |problem| run(problem, control, began))?;
+        Ok((Plan { elapsed_ms: began.elapsed().as_secs_f64() * 1e3, ..plan }, usage))
     }
 
     /// Judges the snapshot, and the moves in order, from scratch. A plan that is stale, or can't be
@@ -120,7 +129,8 @@ impl Balancer {
         self.solve(snapshot, |problem| {
             let mut end = problem.cluster.start().clone();
             end.apply(&resolve(problem.cluster, moves)?);
-            Ok(usage(problem, &end))
+            let before = LoadView::all(problem, problem.cluster.start());
+            Ok(usage(problem, &before, &LoadView::all(problem, &end)))
         })
     }
 

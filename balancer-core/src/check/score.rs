@@ -53,23 +53,34 @@ impl LoadView {
     pub(crate) fn ratio(&self, server: ServerId) -> f64 {
         self.held[server] / self.fair[server]
     }
+
+    /// See [`ServerUsage::excess`].
+    pub(crate) fn excess(&self, problem: &Problem, server: ServerId) -> Option<f64> {
+        let fair = self.fair[server];
+        let whole_share = if self.load.is_count() { fair.ceil() } else { fair };
+        let scale = whole_share.max(problem.least_scale(server, self.load));
+        (fair > 0.0 && !problem.dedicated.contains(server) && problem.is_balanced_by(self.load))
+            .then(|| (self.held[server] - whole_share) / scale)
+    }
+
+    /// One for each load that the cluster has.
+    pub(crate) fn all(problem: &Problem, now: &Placement) -> Vec<Self> {
+        let (standings, loads) =
+            (problem.standings(now), Vec::from_iter(problem.cluster.present_loads()));
+        threads::map(true, &loads, |_, &load| Self::new(problem, &standings, now, load))
+    }
 }
 
 impl<'a> Assessment<'a> {
     /// `costs` only says how to count them. None of its running totals is used.
     pub(crate) fn new(problem: &Problem, costs: &Costs<'a>, now: &Placement) -> Self {
         let cluster = problem.cluster;
-        let view_loads = || {
-            let (standings, loads) =
-                (problem.standings(now), Vec::from_iter(cluster.present_loads()));
-            threads::map(true, &loads, |_, &load| LoadView::new(problem, &standings, now, load))
-        };
         let at_hand = || {
             [cluster.locality(), cluster.cached()].map(|shares| share_at_hand(cluster, shares, now))
         };
         let ((costs, [locality, cached]), (violations, loads)) = threads::join(
             || (costs.reported(now), at_hand()),
-            || (violations(problem, now), view_loads()),
+            || (violations(problem, now), LoadView::all(problem, now)),
         );
         let scaled = |value: f64| match problem.config.profile {
             Profile::Default => value / (1.0 + value),
@@ -113,27 +124,26 @@ fn share_at_hand(cluster: &Cluster, shares: &ByteShares, now: &Placement) -> Opt
     shares.has_items().then(|| now.assigned().map(at_hand).sum::<f64>() / cluster.total_load(load))
 }
 
-pub(crate) fn usage(problem: &Problem, end: &Placement) -> Usage {
+pub(crate) fn usage(problem: &Problem, before: &[LoadView], after: &[LoadView]) -> Usage {
     let cluster = problem.cluster;
-    let columns = |now| {
-        let standings = problem.standings(now);
-        let column = |load| (cluster.load_by_server(load, now), standings.fair(load));
-        cluster.present_loads().map(column).unzip::<_, _, Vec<_>, Vec<_>>()
-    };
-    let ((before, fair_before), (after, fair)) = (columns(cluster.start()), columns(end));
     let server = |id: ServerId| {
-        let row = |columns: &[Vec<f64>]| columns.iter().map(|column| column[id]).collect();
+        let held = |views: &[LoadView]| views.iter().map(|view| view.held[id]).collect();
+        let fair = |views: &[LoadView]| views.iter().map(|view| view.fair[id]).collect();
+        let excess =
+            |views: &[LoadView]| views.iter().map(|view| view.excess(problem, id)).collect();
         ServerUsage {
             name: cluster.server(id).name.clone(),
             dedicated: problem.dedicated.contains(id),
-            before: row(&before),
-            after: row(&after),
-            fair_before: row(&fair_before),
-            fair: row(&fair),
+            before: held(before),
+            after: held(after),
+            fair_before: fair(before),
+            fair: fair(after),
+            excess_before: excess(before),
+            excess: excess(after),
         }
     };
     Usage {
-        loads: cluster.present_loads().map(|load| cluster.load_name(load).to_owned()).collect(),
+        loads: before.iter().map(|view| cluster.load_name(view.load).to_owned()).collect(),
         servers: cluster.servers().map(server).collect(),
     }
 }

@@ -131,13 +131,8 @@ fn worst_overload<'v>(
 ) -> Option<(&'v LoadView, ServerId)> {
     let mut worst = None;
     for view in start.loads.iter().filter(|view| is_wanted(view)) {
-        let Some([busiest, _]) = view.extremes.filter(|_| problem.is_balanced_by(view.load)) else {
-            continue;
-        };
-        let whole_share =
-            if view.load.is_count() { view.fair[busiest].ceil() } else { view.fair[busiest] };
-        let excess = (view.held[busiest] - whole_share)
-            / whole_share.max(problem.least_scale(busiest, view.load));
+        let Some([busiest, _]) = view.extremes else { continue };
+        let Some(excess) = view.excess(problem, busiest) else { continue };
         if excess > problem.config.trigger.load_tolerance
             && worst.is_none_or(|(most, _)| excess > most)
         {

@@ -4,18 +4,22 @@ use std::time::Instant;
 
 use super::goal::{self, Baseline};
 use super::{round, waves::Waves};
-use crate::check::{Assessment, Checked, WaveRules, unsafe_moves};
+use crate::check::{Assessment, Checked, WaveRules, unsafe_moves, usage};
 use crate::control::Control;
 use crate::error::Error;
 use crate::evaluator::{Evaluator, Objective};
 use crate::explain::{Outlook, advice, reasons, unmet};
 use crate::model::Placement;
 use crate::problem::{Budgets, Problem};
-use crate::report::{Dedicated, Plan, RegionMove, Stopped, sentence};
+use crate::report::{Dedicated, Plan, RegionMove, Stopped, Usage, sentence};
 use crate::search::{Clock, Decision, Intent, Search};
 use crate::snapshot::Interner;
 
-pub(crate) fn run(problem: &Problem, control: Control, began: Instant) -> Result<Plan, Error> {
+pub(crate) fn run(
+    problem: &Problem,
+    control: Control,
+    began: Instant,
+) -> Result<(Plan, Usage), Error> {
     let start = problem.cluster.start();
     let evaluator = Evaluator::new(problem, start.clone());
     let before = Assessment::new(problem, evaluator.costs(), start);
@@ -63,9 +67,8 @@ pub(crate) fn run(problem: &Problem, control: Control, began: Instant) -> Result
         elapsed_ms: 0.0,
     };
     let violations = (plan.before.total_violations(), plan.after.total_violations());
-    let cost = (plan.before.total_cost, plan.after.total_cost);
-    tracing::info!(moves = plan.moves.len(), %stopped, ?violations, ?cost, "planned");
-    Ok(plan)
+    tracing::info!(moves = plan.moves.len(), %stopped, ?violations, "planned");
+    Ok((plan, usage(problem, &before.loads, &after.loads)))
 }
 
 /// The plan's moves in order and, if they are only a part of the goal, the rules' counts there.

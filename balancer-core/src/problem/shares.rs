@@ -211,11 +211,6 @@ impl<'a> Standings<'a> {
         self.ledger.totals(load, self.ledger.cluster.regions().zip(self.owners.iter().copied()))
     }
 
-    /// Each server's share.
-    pub(crate) fn fair(&self, load: LoadId) -> Vec<f64> {
-        self.ledger.share(load, &self.totals(load), 1.0).0
-    }
-
     /// Each server's share, and the floor.
     pub(crate) fn fair_and_floor(&self, load: LoadId) -> (Vec<f64>, Floor) {
         let cluster = self.ledger.cluster;

@@ -112,4 +112,12 @@ pub struct ServerUsage {
     pub fair_before: Vec<f64>,
     /// Its fair share after the moves; 0 unless it is live.
     pub fair: Vec<f64>,
+    /// As [`excess`](Self::excess), now.
+    #[serde(default)]
+    pub excess_before: Vec<Option<f64>>,
+    /// How far it is over its share after the moves, as a fraction of that share or, for a small
+    /// load, of `balance.floors`. Above `trigger.load_tolerance` it is overloaded. `None` if it is
+    /// dedicated or has no share, or if the load is not balanced.
+    #[serde(default)]
+    pub excess: Vec<Option<f64>>,
 }

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use balancer_core::{Balancer, Config, Control, Plan, Stopped, WhatIf};
+use balancer_view::PlanView;
 use prost::bytes::Bytes;
 use tokio::time::timeout_at;
 use tonic::{Code, Status};
@@ -17,6 +18,7 @@ pub(super) struct Answered {
     pub(super) parts: Vec<Bytes>,
     pub(super) warnings: Vec<String>,
     pub(super) plan: Option<Plan>,
+    pub(super) summary: String,
     pub(super) record: Option<String>,
 }
 
@@ -123,7 +125,7 @@ fn plan(
     ready_by: Option<Instant>,
 ) -> Result<Answered, Status> {
     let (state, id) = (&call.state, GroupId::of(options));
-    let planned = catch_panic(|| balancer.plan_with(snapshot, control).map_err(status_of));
+    let planned = catch_panic(|| balancer.plan_with_usage(snapshot, control).map_err(status_of));
 
     let supposed = !options.what_if.is_empty();
     // A failure of the planner is the record that its authors need most.
@@ -133,11 +135,13 @@ fn plan(
             id: &id,
             snapshot,
             config: balancer.config(),
-            plan: planned.as_ref().ok(),
+            plan: planned.as_ref().ok().map(|(plan, _)| plan),
             supposed,
         })
     });
-    let plan = planned?;
+    let (plan, usage) = planned?;
+    let view = PlanView::new(snapshot, balancer.config(), &plan, &usage);
+    let summary = view.summary(id.group());
     state.metrics.count_run(&plan);
     if !supposed && call.is_awaited().is_ok() {
         state.histories.note_plan(&id, snapshot, &plan);
@@ -146,8 +150,8 @@ fn plan(
         plan.stopped == Stopped::TimeLimit && control.deadline == ready_by;
     let warnings =
         if by_the_callers_deadline { notices.warnings } else { notices.after(plan.stopped) };
-    let parts = plan_in_parts(&plan, warnings.clone());
+    let parts = plan_in_parts(&plan, warnings.clone(), summary.clone());
     // Joining messages merges them.
     let parts = if call.rpc == Rpc::StreamPlan { parts } else { vec![parts.concat().into()] };
-    Ok(Answered { parts, warnings, plan: Some(plan), record })
+    Ok(Answered { parts, warnings, plan: Some(plan), summary, record })
 }

@@ -39,13 +39,12 @@ pub(super) fn call(call: &Call, request: Option<&Received>, outcome: Result<&Ans
     let Some(plan) = &answered.plan else { return line!(info, warnings, "answered") };
     line!(
         info,
+        summary = answered.summary,
         moves = plan.moves.len(),
         stopped = %plan.stopped,
         why = plan.why,
         violations_before = plan.before.total_violations(),
         violations_after = plan.after.total_violations(),
-        cost_before = plan.before.total_cost,
-        cost_after = plan.after.total_cost,
         seed = plan.seed,
         steps = plan.steps,
         plan_ms = plan.elapsed_ms as u64,

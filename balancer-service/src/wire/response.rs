@@ -24,18 +24,17 @@ pub(crate) fn encode_response(result: &impl Response, warnings: Vec<String>) -> 
 }
 
 /// A `PlanResponse` with all but the moves, and then some with moves alone.
-pub(crate) fn plan_in_parts(plan: &Plan, warnings: Vec<String>) -> Vec<Bytes> {
-    let part = |plan, warnings| {
-        Bytes::from(message::PlanResponse { plan: Some(plan), warnings }.encode_to_vec())
-    };
-    let mut parts = vec![part(plan.write(), warnings)];
+pub(crate) fn plan_in_parts(plan: &Plan, warnings: Vec<String>, summary: String) -> Vec<Bytes> {
+    let first = message::PlanResponse { plan: Some(plan.write()), warnings, summary };
+    let mut parts = vec![Bytes::from(first.encode_to_vec())];
     let (mut batch, mut bytes) = (message::Plan::default(), 0);
     for (index, step) in plan.moves.iter().enumerate() {
         let step: message::RegionMove = step.write();
         bytes += step.encoded_len();
         batch.moves.push(step);
         if bytes >= PART_BYTES || index + 1 == plan.moves.len() {
-            parts.push(part(std::mem::take(&mut batch), Vec::new()));
+            let plan = Some(std::mem::take(&mut batch));
+            parts.push(message::PlanResponse { plan, ..Default::default() }.encode_to_vec().into());
             bytes = 0;
         }
     }
@@ -47,7 +46,7 @@ impl Response for Plan {
 
     fn to_message(&self, warnings: Vec<String>) -> Self::Message {
         let plan = message::Plan { moves: self.moves.write(), ..self.write() };
-        message::PlanResponse { plan: Some(plan), warnings }
+        message::PlanResponse { plan: Some(plan), warnings, ..Default::default() }
     }
 
     fn from_message(response: Self::Message) -> Result<Answer<Self>, Error> {

@@ -212,9 +212,10 @@ fn a_large_plan_goes_in_parts_that_any_client_accepts() {
         |index: usize| RegionMove { region: format!("{index:500}").into(), ..Default::default() };
     let mut plan = Plan::default();
     (plan.moves, plan.seed) = ((0..10_000).map(step).collect(), 7);
-    let parts = plan_in_parts(&plan, vec!["w".into()]);
+    let parts = plan_in_parts(&plan, vec!["w".into()], "s".into());
     assert!(parts.len() > 2 && parts.iter().all(|part| part.len() < 2 << 20));
     let merged = message::PlanResponse::decode(&*parts.concat()).unwrap();
+    assert_eq!(merged.summary, "s");
     assert_eq!(Plan::from_message(merged), Ok(Answer { value: plan, warnings: vec!["w".into()] }));
 }
 

@@ -163,10 +163,13 @@ async fn each_decision_is_one_line_and_names_stay_text() {
     let line = process.line("planned").await;
     let expected = json!({
         "cluster": ID, "group": ID, "servers": 6, "regions": 120, "moves": plan.moves.len(), "why": plan.why,
-        "stopped": "converged", "steps": plan.steps, "cost_after": plan.after.total_cost,
+        "stopped": "converged", "steps": plan.steps,
     });
     for (key, value) in expected.as_object().unwrap() {
         assert_eq!(&line[key], value, "{key}");
     }
+    let summary = line["summary"].as_str().unwrap();
+    assert!(summary.contains(&format!(": {} moves", plan.moves.len())), "{summary}");
+    assert!(summary.starts_with("group prod") && !summary.contains(char::is_control), "{summary}");
     assert!(line["peer"].as_str().unwrap().starts_with("127.0.0.1:"));
 }

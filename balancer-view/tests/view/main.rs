@@ -1,0 +1,4 @@
+//! Tests of the view, on real plans.
+
+mod summary;
+mod support;
