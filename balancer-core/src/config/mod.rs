@@ -2,6 +2,8 @@
 
 mod balance;
 mod history;
+mod host_index;
+mod host_pattern;
 mod server_facts;
 mod servers;
 mod settings;

@@ -5,7 +5,7 @@ use crate::snapshot::ServerState;
 
 const MAX_THREADS: usize = 1024;
 const MAX_EFFORT: f64 = 1e4;
-/// Each entry of `servers` and of `capacities` is tried on every server.
+/// In `servers`, and in `capacities`.
 const MAX_SERVER_ENTRIES: usize = 10_000;
 
 fn refusal(path: Path, why: impl AsRef<str>) -> Error {
