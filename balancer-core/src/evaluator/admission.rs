@@ -140,7 +140,7 @@ impl Evaluator<'_> {
     pub(crate) fn guard(&self, moves: &[Move], effect: Effect) -> Result<(), Refusal> {
         let (problem, cluster) = (self.problem(), self.cluster());
         for &step in moves {
-            if problem.safety.crowds(cluster, self.now(), step) {
+            if problem.safety.crowds(cluster, self.now(), step) || self.trades_places(step) {
                 return Err(Refusal::Crowds);
             }
             match self.check_room(step, moves) {
@@ -151,6 +151,33 @@ impl Evaluator<'_> {
             }
         }
         if self.spending().allows(moves) { Ok(()) } else { Err(Refusal::OverBudget) }
+    }
+
+    /// Whether the region and a sibling would each go to where the other starts. Neither could go
+    /// first without crowding, so no order of a plan has room for them.
+    #[inline]
+    fn trades_places(&self, step: Move) -> bool {
+        let (cluster, region) = (self.cluster(), step.region);
+        if cluster.set_of(region).is_none() || cluster.is_homeless(region) {
+            return false;
+        }
+        let waits_for = |mover, to, other| {
+            let pairs = |server| cluster.pairs_with(server, cluster.home(other).into_iter());
+            pairs(to) > pairs(cluster.home(mover))
+        };
+        for &sibling in cluster.replicas_of(region) {
+            let is_under_way = sibling != region
+                && self.has_moved(sibling)
+                && self.own_mobility(sibling) != Mobility::Never
+                && !cluster.is_homeless(sibling);
+            if is_under_way
+                && waits_for(region, step.to, sibling)
+                && waits_for(sibling, self.now().server_of(sibling), region)
+            {
+                return true;
+            }
+        }
+        false
     }
 
     /// As [`screen`](Self::screen), and every region that leaves home has reason enough.

@@ -34,6 +34,14 @@ fn a_plan_passes_the_check_and_settles_the_cluster() {
 }
 
 #[test]
+fn no_seed_loses_its_result_to_replicas_that_trade_racks() {
+    for seed in 0..20 {
+        let after = &plan(&format!("--seed {seed}"))["after"];
+        assert!(after["peaks"]["read_rate"]["ratio"].as_f64() < Some(1.15), "{seed}: {after}");
+    }
+}
+
+#[test]
 fn the_text_shows_what_an_operator_needs() {
     let folder = Folder::new();
     let run = folder.run("plan cluster.yaml --config balancer.yaml --show 2");
