@@ -94,13 +94,26 @@ impl Balancer {
     /// made, is an error; one that can be made but does harm has
     /// [`unsafe_moves`](Verdict::unsafe_moves).
     pub fn check(&self, snapshot: &Snapshot, moves: &[RegionMove]) -> Result<Verdict, Error> {
+        self.check_with(snapshot, moves, Control::default())
+    }
+
+    /// As [`check`](Self::check). A deadline or cancellation ends it with an error of the kind
+    /// [`CutShort`](crate::ErrorKind::CutShort).
+    pub fn check_with(
+        &self,
+        snapshot: &Snapshot,
+        moves: &[RegionMove],
+        control: Control<'_>,
+    ) -> Result<Verdict, Error> {
         self.solve(snapshot, |problem| {
+            control.go_on()?;
             let (cluster, moves, rules) =
                 (problem.cluster, checked(problem, moves)?, wave_rules(problem, moves));
-            let (end, unsafe_moves) = unsafe_moves(problem, &moves, rules);
+            let (end, unsafe_moves) = unsafe_moves(problem, &moves, rules, control)?;
             let divided_anew;
             let mut evaluator = Evaluator::new(problem, cluster.start().clone());
             let before = Assessment::new(problem, evaluator.costs(), cluster.start());
+            control.go_on()?;
             // A plan from elsewhere may have given isolation or `apart` other servers than we would.
             if problem.divides_servers() && !moves.is_empty() {
                 divided_anew =
@@ -108,12 +121,14 @@ impl Balancer {
                 evaluator = Evaluator::new(&divided_anew, end.clone());
             } else {
                 for checked in &moves {
+                    control.go_on()?;
                     evaluator.apply(&[checked.step]);
                 }
             }
             let after = (!moves.is_empty())
                 .then(|| Assessment::new(evaluator.problem(), evaluator.costs(), &end));
             let after = after.as_ref().unwrap_or(&before);
+            control.go_on()?;
             let unmet = unmet(&evaluator, after, Outlook::Unknown);
             Ok(Verdict {
                 after: after.score.clone(),
@@ -156,7 +171,19 @@ impl Balancer {
         region: &str,
         to: Option<&str>,
     ) -> Result<RegionExplanation, Error> {
-        self.solve(snapshot, |problem| explain_region(problem, region, to))
+        self.explain_region_with(snapshot, region, to, Control::default())
+    }
+
+    /// As [`explain_region`](Self::explain_region). A deadline or cancellation ends it with an error
+    /// of the kind [`CutShort`](crate::ErrorKind::CutShort).
+    pub fn explain_region_with(
+        &self,
+        snapshot: &Snapshot,
+        region: &str,
+        to: Option<&str>,
+        control: Control<'_>,
+    ) -> Result<RegionExplanation, Error> {
+        self.solve(snapshot, |problem| explain_region(problem, region, to, control))
     }
 
     /// Tests the deltas of the rules and costs against recounts, over random moves and swaps. The

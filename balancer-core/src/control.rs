@@ -1,5 +1,7 @@
 use std::time::Instant;
 
+use crate::error::{Error, ErrorKind, Path, Subject};
+
 /// What a caller can do to a running plan: bound it, cancel it and watch it.
 #[derive(Default, Clone, Copy)]
 pub struct Control<'a> {
@@ -9,6 +11,20 @@ pub struct Control<'a> {
     pub cancelled: Option<&'a (dyn Fn() -> bool + Sync)>,
     /// Told about every millisecond how far the search has come.
     pub progress: Option<&'a (dyn Fn(Progress) + Sync)>,
+}
+
+impl Control<'_> {
+    /// For work of which a part is of no use: an error once it must stop.
+    pub(crate) fn go_on(&self) -> Result<(), Error> {
+        let message = if self.cancelled.is_some_and(|is_cancelled| is_cancelled()) {
+            "the call was cancelled before there was an answer"
+        } else if self.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            "the deadline left no time for an answer"
+        } else {
+            return Ok(());
+        };
+        Err(Error::new(Subject::Question, Path::default(), message).of_kind(ErrorKind::CutShort))
+    }
 }
 
 /// How far a search has come.

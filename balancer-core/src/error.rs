@@ -32,6 +32,8 @@ pub enum ErrorKind {
     NoLiveServer,
     /// A question names a region, server or rack that the snapshot lacks.
     NotFound,
+    /// The deadline passed, or the caller cancelled, before there was an answer.
+    CutShort,
     /// A conditional, a cost function or the planner contradicted itself.
     Bug,
 }

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use super::counts::{Holding, cap_counts, needless_pairs, pairs};
 use super::entry::Checked;
 use super::waves::{Wave, WaveRules};
+use crate::control::Control;
+use crate::error::Error;
 use crate::model::{Cluster, Crowding, IdMap, LoadId, Move, Placement, ServerId, SetId, UnitId};
 use crate::problem::{Builtin, Mobility, Problem};
 use crate::report::{Obstacle, UnsafeMove};
@@ -35,14 +37,16 @@ pub(crate) fn unsafe_moves(
     problem: &Problem,
     moves: &[Checked],
     rules: WaveRules,
-) -> (Placement, Vec<UnsafeMove>) {
+    control: Control,
+) -> Result<(Placement, Vec<UnsafeMove>), Error> {
     let cluster = problem.cluster;
     if moves.is_empty() {
-        return (cluster.start().clone(), Vec::new());
+        return Ok((cluster.start().clone(), Vec::new()));
     }
     let (mut walk, mut wave, mut found) =
         (Walk::new(problem), Wave::new(problem, rules), Vec::new());
     for (index, &checked) in moves.iter().enumerate() {
+        control.go_on()?;
         let (harm, is_for_cost) = walk.make(checked);
         let harm_in_wave = wave.add(checked, is_for_cost, &walk.holdings, &walk.capped);
         if let Some(harm) = harm.or(harm_in_wave) {
@@ -51,7 +55,7 @@ pub(crate) fn unsafe_moves(
             found.push(UnsafeMove { index, why });
         }
     }
-    (walk.now, found)
+    Ok((walk.now, found))
 }
 
 impl<'a> Walk<'a> {

@@ -1,5 +1,6 @@
 use indexmap::IndexMap;
 
+use crate::control::Control;
 use crate::error::{Error, ErrorKind, Path, Subject, did_you_mean};
 use crate::evaluator::{Counter, Effect, Evaluator};
 use crate::model::{Move, ServerId};
@@ -14,6 +15,7 @@ pub(crate) fn explain_region(
     problem: &Problem,
     name: &str,
     to: Option<&str>,
+    control: Control,
 ) -> Result<RegionExplanation, Error> {
     let (cluster, snapshot) = (problem.cluster, problem.cluster.snapshot());
     let Some((id, region)) = cluster.listed_regions().find(|(_, region)| region.name == name)
@@ -35,14 +37,17 @@ pub(crate) fn explain_region(
         }
         servers = vec![asked];
     }
+    control.go_on()?;
     let mut evaluator = Evaluator::new(problem, cluster.start().clone());
     evaluator.limit_mobility(problem.most_mobility());
     evaluator.enforce(problem.safety.budgets);
     let lists_every_rule = servers.len() * problem.rules.len() <= MOST_VERDICTS;
-    let candidate = |&to: &ServerId| {
-        candidate(&evaluator, evaluator.now().moving(id, to), to, lists_every_rule)
-    };
-    let mut candidates: Vec<_> = servers.iter().map(candidate).collect();
+    let mut candidates = Vec::new();
+    for to in servers {
+        control.go_on()?;
+        let step = evaluator.now().moving(id, to);
+        candidates.push(candidate(&evaluator, step, to, lists_every_rule));
+    }
     candidates
         .sort_by(|a, b| a.outcome.cmp(&b.outcome).then(a.cost_change.total_cmp(&b.cost_change)));
     let (table, server) = (region.table.clone(), region.server.clone());

@@ -145,7 +145,8 @@ fn check(evaluator: &Evaluator, intents: &[Intent]) -> Result<(Vec<(u32, u32)>, 
         Checked { step, wave, is_for_a_rule: rule.is_some() }
     };
     let checked: Vec<_> = order.iter().map(entry).collect();
-    let (end, unsafe_moves) = unsafe_moves(evaluator.problem(), &checked, WaveRules::All);
+    let (end, unsafe_moves) =
+        unsafe_moves(evaluator.problem(), &checked, WaveRules::All, Control::default())?;
     match unsafe_moves.first() {
         Some(first) => Err(Error::bug(format!("the checker refused the plan: {}", first.why))),
         None => Ok((order, end)),

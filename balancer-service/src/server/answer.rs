@@ -53,16 +53,17 @@ pub(super) fn answer(call: &Call, request: &mut Received) -> Result<Answered, St
             return plan(call, request, &balancer, notices, control, ready_by);
         }
         (Rpc::Check, _) => {
-            let verdict = balancer.check(snapshot, moves);
-            encode_response(&verdict.map_err(status_of)?, notices.warnings)
+            let verdict = balancer.check_with(snapshot, moves, control);
+            encode_response(&verdict.map_err(|error| call.failure(error))?, notices.warnings)
         }
         (Rpc::Explain, Some(region)) => {
-            let explanation = balancer.explain_region(snapshot, region, question.to.as_deref());
-            encode_response(&explanation.map_err(status_of)?, notices.warnings)
+            let to = question.to.as_deref();
+            let explanation = balancer.explain_region_with(snapshot, region, to, control);
+            encode_response(&explanation.map_err(|error| call.failure(error))?, notices.warnings)
         }
         (Rpc::Explain, None) => {
             let explanation = balancer.explain_with(snapshot, control);
-            encode_response(&explanation.map_err(status_of)?, notices.warnings)
+            encode_response(&explanation.map_err(|error| call.failure(error))?, notices.warnings)
         }
     };
     Ok(Answered { parts: vec![response], warnings, ..Answered::default() })

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::{sync::Arc, time::Instant};
 
-use balancer_core::{Error, Path, Subject};
+use balancer_core::{Error, ErrorKind, Path, Subject};
 use http::HeaderMap;
 use tokio::runtime::Handle;
 use tokio_util::sync::CancellationToken;
@@ -44,9 +44,7 @@ impl Call {
             tokio::select! {
                 biased;
                 () = self.abandoned.cancelled() => Err(self.why_abandoned()),
-                () = self.state.draining.cancelled() => {
-                    Err(Status::unavailable("the service is shutting down"))
-                }
+                () = self.state.draining.cancelled() => Err(shutting_down()),
                 value = event => Ok(value),
             }
         })
@@ -61,12 +59,28 @@ impl Call {
         self.abandoned.is_cancelled() || self.state.cut_short.is_cancelled()
     }
 
+    /// The status for an error of the library, which does not know why it was told to stop.
+    pub(super) fn failure(&self, error: Error) -> Status {
+        match error.kind {
+            ErrorKind::CutShort if self.abandoned.is_cancelled() => self.why_abandoned(),
+            ErrorKind::CutShort if self.state.cut_short.is_cancelled() => shutting_down(),
+            ErrorKind::CutShort => Status::deadline_exceeded(
+                "the deadline, or the service's --max-time, left no time for an answer",
+            ),
+            _ => status_of(error),
+        }
+    }
+
     fn why_abandoned(&self) -> Status {
         match self.deadline {
             Some(deadline) if Instant::now() >= deadline.for_refusal() => too_late(),
             _ => Status::cancelled("the caller went away"),
         }
     }
+}
+
+fn shutting_down() -> Status {
+    Status::unavailable("the service is shutting down")
 }
 
 pub(super) fn too_late() -> Status {

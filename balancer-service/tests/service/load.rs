@@ -2,9 +2,10 @@
 //!
 //! How soon the service reacts is measured in `benches/service.rs`.
 
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-use balancer_core::Stopped;
+use balancer_core::{Control, ErrorKind, Stopped};
 use balancer_service::CallOptions;
 use serde_json::json;
 use tokio::{task::JoinSet, time::timeout};
@@ -32,6 +33,31 @@ async fn a_deadline_that_passes_in_the_queue_frees_the_place() {
     let client = service.client.clone().with_timeout(Duration::from_millis(200));
     assert_fails(client.plan(&small(), &endless()).await, Code::DeadlineExceeded, "");
     service.until_metric("waiting_calls", 0.0).await;
+}
+
+#[tokio::test]
+async fn a_check_and_a_question_about_a_region_keep_to_the_time_ceiling() {
+    let (service, snapshot) = (Service::start(&["--max-time", "1ns"]).await, small());
+    let (client, options) = (&service.client, CallOptions::default());
+    assert_fails(
+        client.check(&snapshot, &[], &options).await,
+        Code::DeadlineExceeded,
+        "--max-time",
+    );
+    let asked = client.explain_region(&snapshot, &snapshot.regions[0].name, None, &options).await;
+    assert_fails(asked, Code::DeadlineExceeded, "--max-time");
+}
+
+#[test]
+fn a_check_whose_caller_has_gone_stops_between_two_moves() {
+    let snapshot = small();
+    let moves = library_plan(&snapshot, json!({})).moves;
+    let asked = AtomicUsize::new(0);
+    let cancelled = || asked.fetch_add(1, SeqCst) >= 3;
+    let control = Control { cancelled: Some(&cancelled), ..Control::default() };
+    let error = library(json!({})).check_with(&snapshot, &moves, control).unwrap_err();
+    assert!(moves.len() > 4 && error.kind == ErrorKind::CutShort, "{error}");
+    assert_eq!(asked.into_inner(), 4);
 }
 
 #[tokio::test]
