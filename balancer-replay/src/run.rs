@@ -15,6 +15,8 @@ use crate::{Error, Results, policy::Policy, recording};
 
 /// A policy that still finds moves after this many plans is taken as settled.
 const SETTLING_PLANS: usize = 5;
+/// The balancer has watched so many rounds before the first, so that its first plan may balance.
+const WATCHED_ROUNDS: u32 = 2;
 
 /// What to run in place of the scenario's own choices. Errors name these as the command's flags.
 #[derive(Default)]
@@ -189,10 +191,12 @@ impl Run<'_> {
         }
         self.measure(&replay.checker)?;
         if matches!(origin, Origin::Generated | Origin::Snapshot(_)) {
-            // The balancer has been watching for one round, so the first plan has rates.
-            let taken_at = Timestamp::UNIX_EPOCH.checked_sub(scenario.interval()).ok();
-            self.policy.observe(&mut Snapshot { taken_at, ..self.world.snapshot() });
-            self.world.serve_requests(scenario.interval());
+            for rounds_ago in (1..=WATCHED_ROUNDS).rev() {
+                let taken_at = Timestamp::UNIX_EPOCH.checked_sub(scenario.interval() * rounds_ago);
+                let taken_at = taken_at.ok();
+                self.policy.observe(&mut Snapshot { taken_at, ..self.world.snapshot() });
+                self.world.serve_requests(scenario.interval());
+            }
         }
         Ok(())
     }

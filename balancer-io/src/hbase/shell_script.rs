@@ -73,8 +73,9 @@ mod tests {
             ..RegionMove::default()
         };
         let moves = vec![step("0a", None, 0), step("0b", Some("a"), 0), step("0c", Some("a"), 1)];
-        let mut script = Vec::new();
-        write_shell_script(&Plan { moves, ..Plan::default() }, &mut script).unwrap();
+        let (mut plan, mut script) = (Plan::default(), Vec::new());
+        plan.moves = moves;
+        write_shell_script(&plan, &mut script).unwrap();
         let expected = "\n# Wave 0\nassign '0a'\nmove '0a', 'b,16020,7'\nmove '0b', 'b,16020,7'\n\
                         end_wave\n\n# Wave 1\nmove '0c', 'b,16020,7'\nend_wave\n";
         assert!(script.ends_with(expected.as_bytes()), "{}", script.escape_ascii());

@@ -52,11 +52,11 @@ async fn a_server_that_changes_groups_pauses_neither() {
 async fn a_table_that_changes_groups_is_measured_anew() {
     let service = Service::start(&[]).await;
     let mut needs_rates = Vec::new();
-    for (round, group) in (1..).zip(["a", "a", "b", "b"]) {
+    for (round, group) in (1..).zip(["a", "a", "a", "b", "b", "b"]) {
         let plan = service.plan(&as_counters(300 * round, &small()), &in_group("c", group)).await;
         needs_rates.push(plan.stopped == Stopped::NeedsRates);
     }
-    assert_eq!(needs_rates, [true, false, true, false]);
+    assert_eq!(needs_rates, [true, true, false, true, true, false]);
 }
 
 #[tokio::test]

@@ -76,7 +76,7 @@ impl Master {
 #[tokio::test]
 async fn a_counter_that_resets_keeps_a_sound_rate() {
     let samples = [(0, 1000), (1, 1100), (2, 50), (3, 150)];
-    assert_eq!(Master::new().await.rate_after(&samples).await, Some(83.0));
+    assert_eq!(Master::new().await.rate_after(&samples).await, Some(100.0));
 }
 
 #[tokio::test]
@@ -171,28 +171,32 @@ async fn one_sample_only_places_and_mends_and_says_why() {
     let options = CallOptions { enable: vec!["isolate-meta".into()], ..named("c") };
     let first = service.plan(&as_counters(1000, &cluster), &options).await;
     assert_eq!((first.stopped, first.after.total_violations()), (Stopped::NeedsRates, 0));
-    assert!(first.why.contains("second"), "{}", first.why);
+    assert!(first.why.contains("more samples"), "{}", first.why);
     assert!(first.moves.iter().all(|step| step.from.is_none() || step.reason == "isolate-meta"));
     assert!(first.moves.iter().any(|step| step.from.is_none()));
     let second = service.plan(&as_counters(1300, &cluster), &options).await;
-    assert_eq!(second.stopped, Stopped::Converged);
-    assert!(second.after.peaks["read_rate"].ratio < second.before.peaks["read_rate"].ratio);
+    assert_eq!(second.stopped, Stopped::NeedsRates, "one interval may be a burst");
+    let third = service.plan(&as_counters(1600, &cluster), &options).await;
+    assert_eq!(third.stopped, Stopped::Converged);
+    assert!(third.after.peaks["read_rate"].ratio < third.before.peaks["read_rate"].ratio);
 }
 
 #[tokio::test]
 async fn restarting_on_a_settled_cluster_moves_nothing() {
     let (service, mut cluster) = (Service::start(&[]).await, cluster(12, 1200));
     let mut moves = Vec::new();
-    for round in 1..=4 {
+    for round in 1..=5 {
         let plan = service.plan(&as_counters(round * 1000, &cluster), &named("c")).await;
         cluster.apply(&plan.moves).unwrap();
         moves.push(plan.moves.len());
     }
-    assert!(matches!(moves[..], [0, (1..), 0, 0]), "{moves:?}");
+    assert!(matches!(moves[..], [0, 0, (1..), 0, 0]), "{moves:?}");
     service.server.stop().await;
 
     let service = Service::start(&[]).await;
-    for (second, stopped) in [(5000, Stopped::NeedsRates), (5300, Stopped::Balanced)] {
+    for (second, stopped) in
+        [(6000, Stopped::NeedsRates), (6300, Stopped::NeedsRates), (6600, Stopped::Balanced)]
+    {
         let plan = service.plan(&as_counters(second, &cluster), &named("c")).await;
         assert_eq!((plan.moves, plan.stopped), (vec![], stopped));
     }
@@ -265,7 +269,7 @@ async fn remembered(flags: &[&str], pause: Duration, ids: &[&str]) -> Vec<bool> 
     let (service, mut known) = (Service::start(flags).await, Vec::new());
     for (round, id) in (1..).zip(ids) {
         let plan = service.plan(&as_counters(round * 100, &small()), &named(id)).await;
-        known.push(plan.stopped != Stopped::NeedsRates);
+        known.push(plan.before.peaks.contains_key("read_rate"));
         tokio::time::sleep(pause).await;
     }
     known

@@ -53,7 +53,13 @@ impl Args {
         let unlisted = if no_rsgroups { Groups::Unused } else { Groups::AmongFiles };
         let groups = rsgroups.map_or(unlisted, Groups::File);
         let import = Import { files, interval, topology, decommissioned, groups };
-        let Imported { snapshot, warnings } = import.read()?;
+        let Imported { mut snapshot, warnings } = import.read()?;
+        // A master waits for more samples. Whoever took the captures has chosen these, so their
+        // rates count as given.
+        snapshot.rate_samples = None;
+        for region in &mut snapshot.regions {
+            region.request_cases = Box::default();
+        }
         snapshot.validate().map_err(Failure::input)?;
         warnings.iter().for_each(terminal::warn);
         output.write(&snapshot)?;

@@ -32,6 +32,15 @@ fn flags_bring_rates_racks_groups_and_cordons() {
 }
 
 #[test]
+fn two_captures_are_enough_to_balance() {
+    let folder = with_captures();
+    folder.run("import status.txt status-later.txt --interval 10s -o now.json").ok();
+    let plan = folder.run("plan now.json --format json").json();
+    let peak = |when: &str| plan[when]["peaks"]["read_rate"]["ratio"].as_f64().unwrap();
+    assert!(plan["stopped"] == "converged" && peak("after") < peak("before"), "{plan}");
+}
+
+#[test]
 fn it_says_what_it_could_not_know() {
     let folder = with_captures();
     let run = folder.pipe(&folder.read("status.json"), "import -");
