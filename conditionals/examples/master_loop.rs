@@ -31,11 +31,9 @@ fn main() -> Result<(), Error> {
     let balancer =
         Balancer::builder().conditional(DistributeReplicas).conditional(IsolateMeta).build();
     let mut history = History::default();
-    for round in 1..=3 {
+    for round in 1..=4 {
         let mut snapshot = master.status_after(Duration::from_mins(5));
-        history.observe(&mut snapshot, balancer.config());
-        let plan = balancer.plan(&snapshot)?;
-        history.note_plan(&snapshot, &plan);
+        let plan = history.plan(&balancer, &mut snapshot)?;
         println!("round {round}: {} moves ({})", plan.moves.len(), plan.why);
         // The moves of a wave may run at once.
         for wave in plan.moves.chunk_by(|a, b| a.wave == b.wave) {

@@ -150,7 +150,9 @@ fn left_alone(evaluator: &Evaluator, start: &Assessment) -> Vec<Reason> {
         let busiest = server_load(cluster, view, server);
         let is_unavoidable =
             view.ratio(server) <= view.floor * (1.0 + problem.config.trigger.load_tolerance);
-        reasons.push(match (view.too_large.first(), blocker(evaluator, view.load, server)) {
+        let mut too_large = view.too_large.iter();
+        let too_large = too_large.find(|&&(_, region)| cluster.home(region) == Some(server));
+        reasons.push(match (too_large, blocker(evaluator, view.load, server)) {
             (Some(&(_, region)), _) if is_unavoidable => {
                 Reason::Indivisible { busiest, region: cluster.region(region).name.clone() }
             }

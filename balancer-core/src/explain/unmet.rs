@@ -23,6 +23,8 @@ pub(crate) enum Outlook<'a> {
     CutShort,
     /// The rules' counts at the goal, of which the plan is the part that the budget allows.
     Goal(&'a [i64]),
+    /// The same, where the caps allow no acceptable part of it.
+    Stalled(&'a [i64]),
 }
 
 /// `found` is the assessment of the evaluator's placement.
@@ -114,13 +116,23 @@ fn diagnose(
             }
         }
     }
-    let is_lower_at_goal = matches!(outlook, Outlook::Goal(goal) if goal[rule] < evaluator.violations().counts()[rule]);
+    let is_lower_at_goal = match outlook {
+        Outlook::Goal(goal) | Outlook::Stalled(goal) => {
+            goal[rule] < evaluator.violations().counts()[rule]
+        }
+        _ => false,
+    };
     match (open, outlook) {
         (Some(step), _) if !fits_alone(evaluator, step) => {
             format!(
                 "moving {} is by itself more than the budget allows",
                 cluster.describe_moves(&[step])
             )
+        }
+        (_, Outlook::Stalled(_)) if is_lower_at_goal => {
+            "it takes several moves in a row, and the budget or the single wave allows only the \
+             first, which gains nothing by itself. Make one plan without them"
+                .to_owned()
         }
         _ if is_lower_at_goal => {
             "the budget, or the single wave, leaves the rest to later plans".to_owned()

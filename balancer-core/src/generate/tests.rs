@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
-use super::{Kind, Recipe};
-use crate::snapshot::{Region, ServerState, Snapshot};
+use super::{Kind, Recipe, tables::SYSTEM_TABLES};
+use crate::snapshot::{Server, ServerState, Snapshot};
 
 fn cluster(kind: Kind) -> Snapshot {
     Recipe { kind, servers: 60, regions: 3000, ..Recipe::default() }.generate().unwrap()

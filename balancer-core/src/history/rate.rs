@@ -124,12 +124,13 @@ impl Rate {
             && (is_long || self.seconds <= FEW_SAMPLES * seconds)
     }
 
-    /// The less a rise stands out from the `noise`, the more of the old mean stays.
+    /// The less a rise stands out from the `noise`, the more of the old mean stays. The past keeps
+    /// little weight unless the doubt is large, so that later samples soon settle it.
     fn follow_rise(&mut self, noise: f32, window: f32) {
         let rise = self.streak_mean - self.mean;
         let doubt = (noise / rise).powi(2).min(1.0);
         *self = Self {
-            seconds: (self.streak_seconds + doubt * self.seconds).min(window),
+            seconds: (self.streak_seconds + doubt.powi(3) * self.seconds).min(window),
             deviation: self.deviation,
             ..Self::guess(self.streak_mean - doubt * rise)
         };

@@ -22,12 +22,16 @@ pub(crate) const MAX_LEVELS: usize = 2 + MAX_PATH_DEPTH;
 pub enum Level {
     /// One server.
     #[default]
+    #[serde(alias = "servers")]
     Server,
     /// The servers on one machine.
+    #[serde(alias = "hosts")]
     Host,
     /// The servers with the same `rack`.
+    #[serde(alias = "racks")]
     Rack,
     /// The servers whose `rack` paths have the same first level, such as `/az1`.
+    #[serde(alias = "zones")]
     Zone,
 }
 

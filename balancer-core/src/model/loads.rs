@@ -27,10 +27,18 @@ const COST_NAMES: [&str; 14] = [
     "table_read_rate",
     "table_write_rate",
 ];
-const BUILTIN_LOADS: [&str; 7] =
-    ["regions", "primaries", "read_rate", "write_rate", "cp_rate", "storefile_mb", "memstore_mb"];
 
 impl LoadId {
+    /// The names of the loads that every cluster has, in the order of their ids.
+    pub const BUILT_IN: [&str; 7] = [
+        "regions",
+        "primaries",
+        "read_rate",
+        "write_rate",
+        "cp_rate",
+        "storefile_mb",
+        "memstore_mb",
+    ];
     /// 1 for every region.
     pub const REGIONS: Self = Self::new(0);
     /// 1 for every region that is not a secondary replica.
@@ -151,14 +159,14 @@ fn check_forecast(region: &Region, index: usize) -> Result<(), Error> {
     Ok(())
 }
 
-fn builtin_loads(region: &Region) -> [Load; BUILTIN_LOADS.len()] {
+fn builtin_loads(region: &Region) -> [Load; LoadId::BUILT_IN.len()] {
     let Region { read_rate, write_rate, cp_rate, storefile_mb, memstore_mb, .. } = *region;
     let primary = f64::from(region.primary().is_none()).into();
     [1.0.into(), primary, read_rate, write_rate, cp_rate, storefile_mb, memstore_mb]
 }
 
 fn load_path(region: usize, load: usize, name: &str) -> Path {
-    if load < BUILTIN_LOADS.len() {
+    if load < LoadId::BUILT_IN.len() {
         region_path(region, name)
     } else {
         region_path(region, "loads").key(name)
@@ -175,7 +183,7 @@ fn load_names(snapshot: &Snapshot) -> Result<Vec<&str>, Error> {
         for name in region.loads.iter().map(|(name, _)| name.as_str()) {
             let message = if !named.insert(name) {
                 continue;
-            } else if BUILTIN_LOADS.contains(&name) || COST_NAMES.contains(&name) {
+            } else if LoadId::BUILT_IN.contains(&name) || COST_NAMES.contains(&name) {
                 format!("{name:?} is built in. Rename this load, or move it out of `loads`.")
             } else if name.bytes().all(|byte| byte.is_ascii_digit()) {
                 format!(
@@ -189,7 +197,7 @@ fn load_names(snapshot: &Snapshot) -> Result<Vec<&str>, Error> {
             return Err(Error::snapshot(region_path(index, "loads").key(name), message));
         }
     }
-    Ok(BUILTIN_LOADS.into_iter().chain(named).collect())
+    Ok(LoadId::BUILT_IN.into_iter().chain(named).collect())
 }
 
 /// An unknown amount, NaN until now, is the mean of its table's known ones, or else of all.

@@ -8,7 +8,7 @@ use crate::check::{Assessment, Checked, WaveRules, unsafe_moves, usage};
 use crate::control::Control;
 use crate::error::Error;
 use crate::evaluator::{Evaluator, Objective};
-use crate::explain::{Outlook, advice, reasons, unmet};
+use crate::explain::{self, Outlook, advice, unmet};
 use crate::model::Placement;
 use crate::problem::{Budgets, Problem};
 use crate::report::{Dedicated, Plan, RegionMove, Stopped, Usage, sentence};
@@ -30,13 +30,15 @@ pub(crate) fn run(
     // Placing is the one exception to the accept rule, so its result is what a plan must beat.
     let placed = Baseline::new(&search);
     let decision = search.open();
-    let reasons = reasons(&search.evaluator, &before, decision);
-    let why = sentence(&reasons);
-    tracing::info!(anneals = decision.anneals(), why, "balancing decided");
+    let mut reasons = explain::reasons(&search.evaluator, &before, decision);
+    tracing::info!(anneals = decision.anneals(), why = sentence(&reasons), "balancing decided");
 
     let (intents, counts_at_goal) = choose_moves(&mut search, decision, &at_start, placed);
     if let Some(fault) = search.fault.take() {
         return Err(fault);
+    }
+    if intents.is_empty() && matches!(decision, Decision::Gains(_)) && !search.is_held_back {
+        reasons = explain::reasons(&search.evaluator, &before, Decision::Balanced);
     }
     let stopped = why_stopped(&search, decision, &intents);
     let Search { mut evaluator, clock, trace, .. } = search;
@@ -47,19 +49,22 @@ pub(crate) fn run(
 
     evaluator.enforce(Budgets::default());
     let outlook = match (&counts_at_goal, clock.cut) {
+        (Some(counts), _) if intents.is_empty() => Outlook::Stalled(counts),
         (Some(counts), _) => Outlook::Goal(counts),
         (None, Some(_)) => Outlook::CutShort,
         (None, None) => Outlook::Unknown,
     };
+    let moves = name_moves(problem, &intents, &waves);
+    explain::keep_borne_out(&mut reasons, problem.cluster, &end, &moves);
     let plan = Plan {
         unmet: unmet(&evaluator, after, outlook),
         advice: advice(problem, &end, after),
-        moves: name_moves(problem, &intents, &waves),
+        moves,
         after: after.score.clone(),
         before: before.score.clone(),
         dedicated: dedicated(problem),
         stopped,
-        why,
+        why: sentence(&reasons),
         reasons,
         seed: problem.config.seed,
         steps: clock.steps,
@@ -92,6 +97,13 @@ fn choose_moves(
     search.is_held_back = true;
     let counts_at_goal = search.evaluator.violations().counts().to_vec();
     let mut intents = round::take(&mut search.evaluator, goal);
+    if intents.is_empty() && search.evaluator.violations().any() {
+        // The way to the goal starts with moves that only make room, which no plan may consist of.
+        search.resume();
+        search.take_direct_moves();
+        let direct = search.intents();
+        intents = round::take(&mut search.evaluator, direct);
+    }
     if spends_a_total {
         intents = spend_the_rest(search, intents, start);
     }

@@ -32,12 +32,23 @@ impl Search<'_> {
         }
     }
 
+    /// Makes only moves that mend something by themselves.
+    pub(crate) fn take_direct_moves(&mut self) {
+        self.place();
+        if self.index.moved().is_empty() {
+            self.evaluator.drop_guides();
+            self.for_each_culprit(Self::move_alone);
+        }
+    }
+
+    fn move_alone(&mut self, region: RegionId, rule: usize) -> bool {
+        self.relocate(region, Need::Mend { except: None }, Some(rule))
+    }
+
     fn mend_all(&mut self) {
         for _ in 0..MOST_PASSES {
-            let relocate = |search: &mut Self, region, rule| {
-                search.relocate(region, Need::Mend { except: None }, Some(rule))
-            };
-            if !self.for_each_culprit(relocate) && !self.for_each_culprit(Self::move_and_make_room)
+            if !self.for_each_culprit(Self::move_alone)
+                && !self.for_each_culprit(Self::move_and_make_room)
             {
                 break;
             }

@@ -10,6 +10,9 @@ use crate::problem::Mobility;
 /// A small cluster is probed until this many steps, a large one once.
 const LEAST_STEPS: u64 = 10_000;
 const MOST_STEPS_PER_REGION: u64 = 200;
+/// An imbalance of so many prices is worth this many times the steps. It may need a rare chain of moves.
+const LARGE_IMBALANCE: f64 = 1000.0;
+const PERSISTENCE: u64 = 15;
 /// No run starts for less, in prices of a move.
 const LEAST_GAIN: f64 = 0.5;
 /// Nor does a cluster at rest start for less than this part of its imbalance. Where most of it can't be mended, as under tight
@@ -71,7 +74,9 @@ impl<'a> Search<'a> {
         };
 
         let mobile = self.regions_at_least(Mobility::Free);
-        let enough_steps = LEAST_STEPS.min(MOST_STEPS_PER_REGION * mobile.len() as u64);
+        let persistence = if imbalance > LARGE_IMBALANCE { PERSISTENCE } else { 1 };
+        let enough_steps =
+            persistence * LEAST_STEPS.min(MOST_STEPS_PER_REGION * mobile.len() as u64);
         let acceptance = Acceptance { is_probe: true, ..Acceptance::default() };
         let ((last, earlier), moves) = self.try_out(|search| {
             let (mut steps, mut earlier) = (0, 0.0);

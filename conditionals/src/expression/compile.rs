@@ -174,6 +174,14 @@ fn path(expression: &Expr) -> Option<Vec<&str>> {
     Some([path(&operand.expr)?, vec![last]].concat())
 }
 
+/// The place where a path starts.
+fn first_id(path: &IdedExpr) -> u64 {
+    match &path.expr {
+        Expr::Select(select) => first_id(&select.operand),
+        _ => path.id,
+    }
+}
+
 fn text(expression: &IdedExpr) -> Option<&str> {
     match &expression.expr {
         Expr::Literal(LiteralValue::String(text)) => Some(text.inner()),
@@ -217,7 +225,7 @@ impl Compiler<'_> {
             ));
         }
         if let Some(attribute) = attribute(&node.expr) {
-            let attribute = attribute.map_err(|why| self.error(node.id, &why))?;
+            let attribute = attribute.map_err(|why| self.error(first_id(node), &why))?;
             return Ok(self.bind(node, attribute));
         }
         let id = node.id;

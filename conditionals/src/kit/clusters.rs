@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::{collection::vec, option::weighted};
 
-use super::Kit;
+use super::settings::Kit;
 
 const GROUP: &str = "batch";
 
@@ -13,94 +13,122 @@ const GROUP: &str = "batch";
 #[derive(Debug, Clone)]
 struct Family {
     table: Name,
+    name: Option<Name>,
+    key: Option<Name>,
     homes: Vec<Option<Index>>,
-    amounts: [u8; 3],
+    /// Its size, reads, writes and named loads.
+    amounts: [Load; 4],
     blocks: Option<Index>,
     is_frozen: bool,
     is_cooling_down: bool,
 }
 
+/// With this `chance` one of the items, if there are any.
+fn one_of<T: Clone + std::fmt::Debug>(
+    chance: f64,
+    items: &[T],
+) -> impl Strategy<Value = Option<T>> + use<T> {
+    let items = items.to_vec();
+    weighted(chance, any::<Index>()).prop_map(move |index| {
+        index.filter(|_| !items.is_empty()).map(|index| index.get(&items).clone())
+    })
+}
+
 impl Kit {
     /// Clusters of 1 to 8 servers, the first of them live, and up to 16 regions with their replicas.
     pub fn clusters(&self) -> impl Strategy<Value = Snapshot> + use<> {
-        let (tables, loads) = (self.tables.clone(), self.loads.clone());
-        let parts =
-            (vec(self.server(), 1..=8), vec(self.family(), 0..=16), weighted(0.2, select(tables)));
+        let loads = self.loads.clone();
+        let grouped = one_of(0.2, &self.tables);
+        let parts = (vec(self.server(), 1..=8), vec(self.family(), 0..=16), grouped);
         parts.prop_map(move |(mut servers, families, grouped)| {
-            for (number, server) in servers.iter_mut().enumerate() {
-                server.name = format!("rs{number}").into();
-                server.group = server.group.take().filter(|_| grouped.is_some());
+            for number in 0..servers.len() {
+                // A host is in one rack.
+                let host = servers[number].host.clone();
+                let first = servers.iter().position(|other| host.is_some() && other.host == host);
+                servers[number].rack = servers[first.unwrap_or(number)].rack.clone();
+                servers[number].name = format!("rs{number}").into();
+                servers[number].group.take_if(|_| grouped.is_none());
             }
             servers[0].state = ServerState::Live;
-            let regions = families.iter().enumerate();
-            let regions =
-                regions.flat_map(|(number, family)| family.regions(number, &servers, &loads));
+            let mut regions = Vec::<Region>::new();
+            for (number, family) in families.iter().enumerate() {
+                let is_free = |name: &Name| regions.iter().all(|region| region.name != *name);
+                let name = family.name.clone().filter(is_free);
+                regions.extend(family.regions(number, name, &servers, &loads));
+            }
             let table_groups = grouped.into_iter().map(|table| (table, GROUP.into())).collect();
-            Snapshot { regions: regions.collect(), servers, table_groups, ..Snapshot::default() }
+            Snapshot { regions, servers, table_groups, ..Snapshot::default() }
         })
     }
 
     fn server(&self) -> impl Strategy<Value = Server> + use<> {
-        let states = vec![ServerState::Draining, ServerState::Dead, ServerState::Cordoned];
-        let limits = vec![("regions", 3.0), ("regions", 6.0), ("storefile_mb", 300.0)];
-        let labels = self.labels.clone();
-        let place = (weighted(0.8, 1..=3u8), weighted(0.2, 1..=2u8), weighted(0.4, Just(GROUP)));
-        let kind = (weighted(0.15, select(states)), weighted(0.2, select(vec![2.0, 0.5])));
-        let marks = (weighted(0.7, any::<Index>()), weighted(0.25, select(limits)));
-        (place, kind, marks).prop_map(
-            move |((rack, host, group), (state, capacity), (label, limit))| {
-                let label =
-                    label.filter(|_| !labels.is_empty()).map(|index| index.get(&labels).clone());
-                Server {
-                    // A host is in one rack.
-                    host: host.map(|host: u8| format!("host{}-{host}", rack.unwrap_or(0)).into()),
-                    rack: rack.map(|rack: u8| format!("/rack{rack}").into()),
-                    state: state.unwrap_or_default(),
-                    capacity,
-                    group: group.map(Name::from),
-                    labels: label.into_iter().collect(),
-                    limits: limit.into_iter().collect(),
-                    ..Server::default()
-                }
-            },
-        )
+        let states = [ServerState::Draining, ServerState::Dead, ServerState::Cordoned];
+        let limits = [("regions", 3.0), ("regions", 6.0), ("storefile_mb", 300.0)];
+        let place = (one_of(0.8, &self.racks), one_of(0.4, &self.hosts), one_of(0.4, &[GROUP]));
+        let kind = (one_of(0.15, &states), one_of(0.2, &[2.0, 0.5]));
+        let marks = (one_of(0.7, &self.labels), one_of(0.25, &limits));
+        (place, kind, marks).prop_map(|((rack, host, group), (state, capacity), (label, limit))| {
+            Server {
+                host,
+                rack,
+                state: state.unwrap_or_default(),
+                capacity,
+                group: group.map(Name::from),
+                labels: label.into_iter().collect(),
+                limits: limit.into_iter().collect(),
+                ..Server::default()
+            }
+        })
+    }
+
+    fn amount(&self) -> impl Strategy<Value = Load> + use<> {
+        (any::<u8>(), one_of(0.4, &self.amounts)).prop_map(|amounts| match amounts {
+            (_, Some(given)) => given.into(),
+            (0, None) => Load::Absent,
+            (small, None) => f64::from(small).into(),
+        })
     }
 
     fn family(&self) -> impl Strategy<Value = Family> + use<> {
         let home = || weighted(0.97, any::<Index>());
-        let homes = (home(), weighted(0.3, vec(home(), 1..=2)));
+        let names =
+            (select(self.tables.clone()), one_of(0.2, &self.regions), one_of(0.8, &self.keys));
+        let places = (home(), weighted(0.3, vec(home(), 1..=2)), weighted(0.5, any::<Index>()));
+        let amounts = [self.amount(), self.amount(), self.amount(), self.amount()];
         let marks = (prop::bool::weighted(0.03), prop::bool::weighted(0.05));
-        let parts = (
-            select(self.tables.clone()),
-            homes,
-            any::<[u8; 3]>(),
-            weighted(0.5, any::<Index>()),
-            marks,
-        );
-        parts.prop_map(|(table, (home, more), amounts, blocks, (is_frozen, is_cooling_down))| {
+        (names, places, amounts, marks).prop_map(|(names, places, amounts, marks)| {
+            let ((table, name, key), (home, more, blocks)) = (names, places);
             let homes = [home].into_iter().chain(more.into_iter().flatten()).collect();
-            Family { table, homes, amounts, blocks, is_frozen, is_cooling_down }
+            let (is_frozen, is_cooling_down) = marks;
+            Family { table, name, key, homes, amounts, blocks, is_frozen, is_cooling_down }
         })
     }
 }
 
 impl Family {
-    fn regions(&self, number: usize, servers: &[Server], loads: &[Name]) -> Vec<Region> {
-        let [size, reads, named] =
-            self.amounts.map(|n| if n == 0 { Load::Absent } else { f64::from(n).into() });
+    fn regions(
+        &self,
+        number: usize,
+        name: Option<Name>,
+        servers: &[Server],
+        loads: &[Name],
+    ) -> Vec<Region> {
+        let [storefile_mb, read_rate, write_rate, named] = self.amounts;
+        let primary = name.unwrap_or_else(|| format!("region{number}").into());
+        let key = |end| self.key.as_ref().map(|prefix| format!("{prefix}{number:02}{end}").into());
+        let blocks = self.blocks.map(|index| (index.get(servers).host_name(), 0.9));
         let replica = |(copy, home): (usize, &Option<Index>)| Region {
-            name: format!("r{number}-{copy}").into(),
+            name: if copy == 0 { primary.clone() } else { format!("{primary}-{copy}").into() },
             table: self.table.clone(),
             server: home.map(|index| index.get(servers).name.clone()),
-            replica_of: (copy > 0).then(|| format!("r{number}-0").into()),
-            storefile_mb: size,
-            read_rate: reads,
-            loads: loads.iter().filter(|_| !named.is_absent()).map(|load| (load, named)).collect(),
-            locality: self
-                .blocks
-                .iter()
-                .map(|index| (index.get(servers).host_name(), 0.9))
-                .collect(),
+            replica_of: (copy > 0).then(|| primary.clone()),
+            start_key: key(""),
+            end_key: key("~"),
+            storefile_mb,
+            read_rate,
+            write_rate,
+            loads: loads.iter().map(|load| (load, named.known().unwrap_or(0.0).into())).collect(),
+            locality: blocks.into_iter().collect(),
             frozen: self.is_frozen,
             cooling_down: self.is_cooling_down,
             ..Region::default()

@@ -11,11 +11,19 @@
 //! ```
 
 mod clusters;
+mod of_config;
+mod settings;
 
-use std::fmt;
+use std::{cell::RefCell, fmt};
 
-use balancer_core::{Balancer, Name, Plan, RegionPlanConditional, Score, ServerState, Snapshot};
+use balancer_core::{
+    Balancer, ErrorKind, Plan, RegionPlanConditional, Score, ServerState, Snapshot,
+};
+use indexmap::IndexMap;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
+use serde::Serialize;
+
+pub use settings::Kit;
 
 /// Random moves and swaps for each cluster, each followed by a recount.
 const AUDITED_STEPS: usize = 40;
@@ -32,33 +40,18 @@ pub fn assert_sound(rule: impl RegionPlanConditional + 'static) {
     }
 }
 
-/// How many random clusters to try, and the names in them that a rule may look for.
-#[derive(Debug, Clone)]
-pub struct Kit {
-    /// The number of clusters.
-    pub cases: u32,
-    /// The same seed gives the same clusters.
-    pub seed: u64,
-    /// The tables that regions belong to.
-    pub tables: Vec<Name>,
-    /// The labels, with their values, of which each server has at most one.
-    pub labels: Vec<(Name, Name)>,
-    /// The named loads that each region has.
-    pub loads: Vec<Name>,
-}
-
-impl Default for Kit {
-    fn default() -> Self {
-        let tables = ["app:orders", "app:users", "logs", "hbase:meta", "hbase:quota"];
-        let labels = [("disk", "ssd"), ("disk", "hdd")];
-        Self {
-            cases: 128,
-            seed: 0,
-            tables: tables.map(Name::from).into(),
-            labels: labels.map(|(label, value)| (label.into(), value.into())).into(),
-            loads: vec!["cpu".into()],
-        }
-    }
+/// How far the kit's clusters have put one rule to the test.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Coverage {
+    /// The rule.
+    pub rule: String,
+    /// The clusters that broke it at first. With none, it may never apply to anything.
+    pub broken: u32,
+    /// Those of them in which it held in the end.
+    pub mended: u32,
+    /// Those of them in which it could not be met, and took no part.
+    pub stood_down: u32,
 }
 
 /// A property that does not hold.
@@ -83,10 +76,17 @@ impl Kit {
     /// Checks a balancer's rules and costs together: that their deltas equal recounts, that no plan
     /// raises the violations (placing homeless regions aside), and that planning ends.
     pub fn check(&self, balancer: &Balancer) -> Result<(), Box<Failure>> {
+        self.coverage(balancer).map(drop)
+    }
+
+    /// As [`check`](Self::check), and says how often each rule came into play.
+    pub fn coverage(&self, balancer: &Balancer) -> Result<Vec<Coverage>, Box<Failure>> {
         let mut config = balancer.config().clone();
         (config.search.verify, config.search.effort) = (true, EFFORT);
         let balancer = balancer.to_builder().config(config).build();
-        self.for_each_cluster(|snapshot| holds(&balancer, snapshot))
+        let by_rule = RefCell::new(IndexMap::new());
+        self.for_each_cluster(|snapshot| holds(&balancer, snapshot, &mut by_rule.borrow_mut()))?;
+        Ok(by_rule.into_inner().into_values().collect())
     }
 
     /// Runs a property of your own on the kit's clusters, and shrinks the first that fails it.
@@ -112,20 +112,47 @@ impl Kit {
     }
 }
 
-fn holds(balancer: &Balancer, mut snapshot: Snapshot) -> Result<(), String> {
-    balancer.audit(&snapshot, AUDITED_STEPS).map_err(|error| error.to_string())?;
+fn holds(
+    balancer: &Balancer,
+    mut snapshot: Snapshot,
+    by_rule: &mut IndexMap<String, Coverage>,
+) -> Result<(), String> {
+    let mut at_first = None;
     for _ in 0..MOST_ROUNDS {
-        let plan = balancer.plan(&snapshot).map_err(|error| error.to_string())?;
+        let plan = match balancer.plan(&snapshot) {
+            // The config has taken the last server out of service.
+            Err(error) if error.kind == ErrorKind::NoLiveServer => return Ok(()),
+            plan => plan.map_err(|error| error.to_string())?,
+        };
+        if at_first.is_none() {
+            balancer.audit(&snapshot, AUDITED_STEPS).map_err(|error| error.to_string())?;
+        }
+        let at_first = at_first.get_or_insert_with(|| plan.before.clone());
         if plan.moves.is_empty() {
+            note_coverage(at_first, &plan, by_rule);
             return Ok(());
         }
         let (before, after) = (in_force(&plan, &plan.before), in_force(&plan, &plan.after));
-        if after > before && !places_homeless(&snapshot, &plan) {
+        if after > before && !places_homeless(balancer, &snapshot, &plan) {
             return Err(format!("a plan raises the violations from {before} to {after}"));
         }
         snapshot.apply(&plan.moves).map_err(|error| error.to_string())?;
     }
     Err(format!("regions still move after {MOST_ROUNDS} plans"))
+}
+
+fn note_coverage(at_first: &Score, at_rest: &Plan, by_rule: &mut IndexMap<String, Coverage>) {
+    for (rule, &count) in &at_first.violations {
+        let new = || Coverage { rule: rule.clone(), ..Coverage::default() };
+        let coverage = by_rule.entry(rule.clone()).or_insert_with(new);
+        if count > 0 {
+            coverage.broken += 1;
+            match at_rest.unmet.iter().find(|unmet| unmet.rule == *rule) {
+                Some(unmet) => coverage.stood_down += u32::from(unmet.stood_down),
+                None => coverage.mended += 1,
+            }
+        }
+    }
 }
 
 /// The violations of the rules that have not stood down.
@@ -135,8 +162,8 @@ fn in_force(plan: &Plan, score: &Score) -> u64 {
     score.violations.iter().filter(|(rule, _)| !stood_down(rule)).map(|(_, count)| count).sum()
 }
 
-fn places_homeless(snapshot: &Snapshot, plan: &Plan) -> bool {
-    let is_live =
-        |name| snapshot.servers.iter().any(|s| s.name == name && s.state == ServerState::Live);
+fn places_homeless(balancer: &Balancer, snapshot: &Snapshot, plan: &Plan) -> bool {
+    let servers = balancer.config().complete(&snapshot.servers).unwrap_or_default();
+    let is_live = |name| servers.iter().any(|s| s.name == name && s.state == ServerState::Live);
     plan.moves.iter().any(|step| !step.from.as_deref().is_some_and(is_live))
 }

@@ -3,8 +3,7 @@ mod servers;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64Mcg;
 
-use super::*;
-use crate::Timestamp;
+use crate::{Config, History, Load, Region, Server, Snapshot, Timestamp};
 
 #[derive(Default)]
 struct Master {
@@ -15,7 +14,8 @@ struct Master {
 impl Master {
     fn send(&mut self, second: i64, regions: Vec<Region>) -> Vec<Region> {
         let taken_at = Timestamp::from_second(1_800_000_000 + second).ok();
-        let mut snapshot = Snapshot { taken_at, regions, ..Snapshot::default() };
+        let servers = ["a", "b"].map(Server::new).into();
+        let mut snapshot = Snapshot { taken_at, servers, regions, ..Snapshot::default() };
         self.history.observe(&mut snapshot, &self.config);
         snapshot.regions
     }
@@ -42,9 +42,48 @@ fn one_sample_gives_no_rate() {
 }
 
 #[test]
-fn a_reset_counts_from_zero() {
+fn a_reset_keeps_the_rate() {
     let rate = Master::default().rate_after(&[(0, 1000), (1, 1100), (2, 50), (3, 150)]);
-    assert_eq!(rate.map(f64::round), Some(83.0));
+    assert_eq!(rate.map(f64::round), Some(100.0));
+}
+
+#[test]
+fn a_count_that_falls_a_little_is_no_restart() {
+    let large = 1_000_000_000;
+    let samples = [(0, large - 30_000), (300, large), (600, large - 1), (900, large + 29_999)];
+    for seen in 2..=4 {
+        assert_eq!(Master::default().rate_after(&samples[..seen]), Some(100.0));
+    }
+}
+
+#[test]
+fn traffic_that_stops_is_seen_to_stop() {
+    let samples: Vec<_> =
+        (0..=22).map(|round| (300 * round, 30_000 * round.min(20) as u64)).collect();
+    assert_eq!(Master::default().rate_after(&samples), Some(0.0));
+}
+
+#[test]
+fn after_a_split_the_daughters_counts_say_where_the_load_went() {
+    let mut master = Master::default();
+    master.rate_after(&[(0, 0), (300, 30_000), (600, 60_000)]);
+    let daughters = master.send(900, vec![counted("low", "a", 0), counted("high", "a", 9000)]);
+    assert_eq!(read_rates(&daughters), [0.0, 100.0].map(Load::Known));
+    assert_eq!([daughters[0].split_share, daughters[1].split_share], [Some(0.0), Some(1.0)]);
+}
+
+#[test]
+fn a_saved_history_that_is_damaged_or_newer_is_refused() {
+    let mut master = Master::default();
+    master.rate_after(&[(0, 0), (10, 1000)]);
+    let whole = master.history.to_bytes();
+    assert_eq!(History::from_bytes(&whole).unwrap().regions(), 1);
+    for place in 0..whole.len() {
+        let mut changed = whole.clone();
+        changed[place] ^= 2;
+        assert!(History::from_bytes(&changed).is_err(), "byte {place} is changed");
+        assert!(History::from_bytes(&whole[..place]).is_err(), "cut at byte {place}");
+    }
 }
 
 #[test]
@@ -126,10 +165,10 @@ fn a_few_rates_are_not_spread_over_a_whole_cluster() {
 
 #[test]
 fn a_given_rate_wins_unless_it_is_to_be_smoothed() {
-    for (smooth_given_rates, expected) in [(false, 30.0), (true, 20.0)] {
+    for (smooth_given_rates, expected) in [(false, 12.0), (true, 11.0)] {
         let mut master = Master::default();
         master.config.history.smooth_given_rates = smooth_given_rates;
-        let rates = [(0, 10.0), (60, 10.0), (120, 30.0), (180, -1.0)].map(|(second, rate)| {
+        let rates = [(0, 10.0), (60, 10.0), (120, 12.0), (180, -1.0)].map(|(second, rate)| {
             let region = Region { read_rate: rate.into(), ..counted("r", "a", second as u64) };
             master.send(second, vec![region])[0].read_rate
         });
@@ -141,8 +180,9 @@ fn a_given_rate_wins_unless_it_is_to_be_smoothed() {
 #[test]
 fn only_a_move_that_was_made_cools_a_region_down() {
     let mut master = Master::default();
+    let regions = |on| vec![Region::new("r", "t", on), Region::new("stays", "t", "a")];
     let cooling = [(0, "a"), (300, "a"), (600, "b"), (900, "b"), (450, "a"), (1200, "b")]
-        .map(|(second, on)| master.send(second, vec![Region::new("r", "t", on)])[0].cooling_down);
+        .map(|(second, on)| master.send(second, regions(on))[0].cooling_down);
     assert_eq!(cooling, [false, false, true, true, true, false]);
 }
 
@@ -157,7 +197,7 @@ fn regions_that_are_gone_are_forgotten() {
 }
 
 #[test]
-fn noise_is_smoothed_and_a_hot_spot_shows_in_three_rounds() {
+fn noise_is_smoothed_and_a_hot_spot_shows_at_its_second_sample() {
     let (mut master, mut random) = (Master::default(), Pcg64Mcg::seed_from_u64(1));
     let mut counts = vec![0; 500];
     let mut mean_error = |round: i64, rate: f64| {
@@ -171,6 +211,6 @@ fn noise_is_smoothed_and_a_hot_spot_shows_in_three_rounds() {
     };
     let steady: Vec<_> = (0..40).map(|round| mean_error(round, 100.0)).collect();
     assert!(steady[20..].iter().all(|&error| error < 0.045), "raw samples err by 0.15: {steady:?}");
-    let hot = [40, 41, 42].map(|round| mean_error(round, 300.0));
-    assert!(hot[2] < 0.15, "{hot:?}");
+    let hot: Vec<_> = (40..48).map(|round| mean_error(round, 300.0)).collect();
+    assert!(hot[0] > 0.6 && hot[1] < 0.35 && hot[7] < 0.2, "{hot:?}");
 }

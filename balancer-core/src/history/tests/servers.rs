@@ -1,7 +1,7 @@
 //! Grace periods and measured capacities.
 
 use super::*;
-use crate::{Dedicated, HostCapacity, RegionMove, ServerState::*};
+use crate::{Dedicated, HostCapacity, Plan, RegionMove, ServerState::*};
 
 impl Master {
     fn show(&mut self, minute: i64, servers: Vec<Server>, regions: Vec<Region>) -> Snapshot {
@@ -59,7 +59,8 @@ fn a_group_waits_for_a_server_that_is_being_restarted_but_not_for_a_lost_one() {
     let mut restarted = Master::default();
     restarted.held(0, &["a", "b"], &before);
     let mut lost = Master { history: restarted.history.clone(), ..Master::default() };
-    assert_eq!(lost.held(1, &["b"], &away), ["r1"]);
+    assert_eq!(lost.held(1, &["b"], &away), NOTHING);
+    assert_eq!(lost.held(2, &["a", "b"], &away), NOTHING, "it is refilled at once");
     assert_eq!(restarted.held(1, &["a", "b"], &away), ["a", "r1", "r2"]);
     assert_eq!(restarted.held(6, &["b"], &away), ["r1", "r2"]);
     assert_eq!(restarted.held(11, &["a", "b"], &away), NOTHING);
@@ -103,7 +104,11 @@ fn a_live_server_that_a_plan_clears_gets_no_grace() {
         ..Plan::default()
     };
     let keeping = |table: &str| Plan {
-        dedicated: vec![Dedicated { servers: vec!["a".into()], tables: vec![table.into()] }],
+        dedicated: vec![Dedicated {
+            servers: vec!["a".into()],
+            tables: vec![table.into()],
+            ..Dedicated::default()
+        }],
         ..Plan::default()
     };
     let cases = [
@@ -125,14 +130,14 @@ fn a_live_server_that_a_plan_clears_gets_no_grace() {
 
 #[test]
 fn a_group_with_a_hot_server_does_not_wait() {
-    // Server 0 is emptied onto server 1. Each has four regions, with one read a second by default.
+    // Server 0 is emptied onto server 1. Each has four regions, with 100 reads a second by default.
     let cooling = |reads: fn(usize) -> f64, capacity_of_1| {
         let mut master = Master::default();
         master.config.capacities =
             vec![HostCapacity { hosts: "s1".into(), capacity: capacity_of_1 }];
         let mut show = |minute, first| {
             let region = |n: usize| Region {
-                read_rate: reads(n).into(),
+                read_rate: (100.0 * reads(n)).into(),
                 ..Region::new(n.to_string(), "t", format!("s{}", (n / 4).max(first)))
             };
             let servers = (0..8).map(|n| Server::new(format!("s{n}"))).collect();
@@ -144,9 +149,9 @@ fn a_group_with_a_hot_server_does_not_wait() {
         after.regions.iter().filter(|region| region.cooling_down).count()
     };
     let hot = |n| if n / 4 == 1 { 8.0 } else { 1.0 };
-    assert_eq!(cooling(hot, 1.0), 4, "only the guests wait");
+    assert_eq!(cooling(hot, 1.0), 4, "only the displaced regions wait");
     assert_eq!(cooling(hot, 8.0), 32, "a large server");
-    assert_eq!(cooling(|n| if n < 4 { 8.0 } else { 1.0 }, 1.0), 32, "hot guests");
+    assert_eq!(cooling(|n| if n < 4 { 8.0 } else { 1.0 }, 1.0), 32, "hot displaced regions");
     assert_eq!(cooling(|n| if n == 4 { 99.0 } else { 1.0 }, 1.0), 32, "one hot region");
 }
 

@@ -70,11 +70,11 @@ pub(crate) fn most_of<'a>(names: impl IntoIterator<Item = &'a Name>) -> usize {
 
 /// An `Err` that quotes the condition, for a property that the kit is to shrink.
 macro_rules! ensure {
-    ($holds:expr $(, $shown:expr)*) => {
+    ($holds:expr $(, $shown:expr)*) => {{
         let holds: bool = $holds;
         if !holds {
             return Err(format!("not {} {:?}", stringify!($holds), [$(format!("{:?}", $shown),)* String::new()]));
         }
-    };
+    }};
 }
 pub(crate) use ensure;

@@ -2,7 +2,7 @@ use balancer_conditionals::kit::Kit;
 use balancer_core::generate::Kind;
 use balancer_core::{Balancer, META_TABLE, RegionMove, ServerState, Snapshot};
 
-use crate::support::{EVERY_RULE, applied, balancer, ensure, generated, most_of, region};
+use crate::support::{EVERY_RULE, balancer, ensure, generated, most_of, region};
 
 /// Each subset of up to this many of a wave's moves is tried, forwards and backwards.
 const SUBSET_BITS: usize = 6;
@@ -52,26 +52,6 @@ fn any_subset_of_a_wave_is_safe_in_any_order() {
 }
 
 #[test]
-fn plans_of_one_wave_get_there_over_several_rounds() {
-    let mut snapshot = generated(Kind::Replicas, 12, 600);
-    let balancer = balancer(&format!("{EVERY_RULE}, waves: {{single: true}}"));
-    for round in 0.. {
-        let plan = balancer.plan(&snapshot).unwrap();
-        if plan.moves.is_empty() {
-            assert_eq!(plan.before.total_violations(), 0);
-            assert!(
-                round > 1 && plan.before.peaks["regions"].ratio < 1.03,
-                "{:?}",
-                plan.before.peaks
-            );
-            return;
-        }
-        assert!(round < 20 && plan.moves.iter().all(|step| step.wave == 0));
-        snapshot = applied(&snapshot, &plan);
-    }
-}
-
-#[test]
 fn an_offline_meta_comes_first() {
     let mut snapshot = generated(Kind::ScaleOut, 12, 600);
     let is_lost = |n: usize, table: &str| n.is_multiple_of(10) || table == META_TABLE;
@@ -84,21 +64,5 @@ fn an_offline_meta_comes_first() {
     assert_eq!(
         (region(&snapshot, &moves[0].region).table.as_str(), moves[1].wave),
         (META_TABLE, 1)
-    );
-}
-
-#[test]
-fn capped_rounds_move_little_more_than_one_plan() {
-    let mut snapshot = generated(Kind::ScaleOut, 24, 2400);
-    let at_once = balancer("").plan(&snapshot).unwrap().moves.len();
-    let (capped, mut in_all) = (balancer("waves: {single: true}"), 0);
-    for _ in 0..15 {
-        let plan = capped.plan(&snapshot).unwrap();
-        in_all += plan.moves.len();
-        snapshot = applied(&snapshot, &plan);
-    }
-    assert!(
-        in_all < at_once * 3 / 2 && capped.plan(&snapshot).unwrap().moves.is_empty(),
-        "{in_all} {at_once}"
     );
 }

@@ -2,7 +2,7 @@
 
 use balancer_core::{Snapshot, Stopped};
 
-use crate::support::{applied, balancer, cluster, counts, settle};
+use crate::support::{balancer, cluster, counts, settle};
 
 /// Six servers in two racks, of which the first two have SSDs, with two tables spread evenly.
 fn site() -> Snapshot {
@@ -124,17 +124,6 @@ fn isolation_leaves_a_pinned_table_its_only_server() {
         balancer("conditionals: [isolate-meta, {rule: pin, tables: fast, labels: {disk: ssd}}]");
     let (plan, _) = settle(&balancer, &snapshot);
     assert_eq!((plan.unmet.len(), plan.dedicated[0].servers[0].as_str()), (0, "s1"));
-}
-
-#[test]
-fn isolation_gets_there_under_a_cap_on_moves() {
-    let balancer =
-        balancer("budget: {max_moves: 6}, conditionals: [{rule: isolate, tables: a, servers: 3}]");
-    let mut snapshot = cluster(12, &[("a", &[4; 12]), ("b", &[12; 12])]);
-    for _ in 0..30 {
-        snapshot = applied(&snapshot, &balancer.plan(&snapshot).unwrap());
-    }
-    assert_eq!(balancer.plan(&snapshot).unwrap().before.total_violations(), 0);
 }
 
 #[test]

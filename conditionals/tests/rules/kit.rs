@@ -3,7 +3,7 @@ use balancer_core::{Balancer, Cluster, Findings, Move, Placement, RegionPlanCond
 
 use crate::support::{EVERY_RULE, balancer};
 
-const DATA_RULES: [&str; 7] = [
+const DATA_RULES: [&str; 14] = [
     "{rule: pin, tables: 'app:orders', labels: {disk: ssd}}",
     "{rule: keep-off, tables: 'app:*', labels: {disk: hdd}}",
     "{rule: isolate, tables: logs, servers: 2}",
@@ -11,12 +11,22 @@ const DATA_RULES: [&str; 7] = [
     "{rule: max-per-rack, tables: 'app:*', regions: 2}",
     "{rule: apart, tables: 'app:orders', from: logs}",
     "{rule: freeze, tables: 'app:users', regions: [r1-0]}",
+    "{rule: pin, key_prefix: a, hosts: 'host*'}",
+    "{rule: keep-off, regions: [hot], racks: /zone1}",
+    "{rule: isolate, regions: [hot]}",
+    "{rule: spread, tables: '*', by_key_bytes: 1}",
+    "{rule: spread, tables: 'app:*', over: hosts}",
+    "{rule: spread, tables: '*', over: zones}",
+    r#"{rule: forbid, when: "region.read_rate > 5000 && server.labels.tier == 'cold'"}"#,
 ];
 
 #[track_caller]
 fn assert_passes(config: &str) {
-    if let Err(failure) = Kit::default().check(&balancer(config)) {
-        panic!("under {config}: {failure}");
+    let balancer = balancer(config);
+    let coverage = Kit::for_config(balancer.config()).coverage(&balancer);
+    for one in coverage.unwrap_or_else(|failure| panic!("under {config}: {failure}")) {
+        let is_alone = balancer.config().conditionals.len() == 1 && config.contains(&one.rule);
+        assert!(!is_alone || one.mended > 0 || one.rule == "freeze", "{config}: {one:?}");
     }
 }
 
@@ -43,6 +53,7 @@ fn every_cost_and_budget_passes() {
         "waves: {single: true}",
         "budget: {max_moves: 3, max_moved_mb: 400, max_moves_per_server: 2}",
         "scope: drain",
+        "copy_blocks: true, servers: [{hosts: 'old*', state: draining}, {hosts: '*', limits: {iops: 900}}]",
     ] {
         assert_passes(&format!("{EVERY_RULE}, {more}"));
     }

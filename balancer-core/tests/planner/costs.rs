@@ -57,7 +57,7 @@ fn the_hbase_profile_has_hbases_costs() {
 #[test]
 fn default_costs_lie_between_0_and_1() {
     let costs = score("", &mixed()).costs;
-    assert!(costs.len() == 12 && costs.values().all(|cost| (0.0..1.0).contains(cost)), "{costs:?}");
+    assert!(costs.len() == 13 && costs.values().all(|cost| (0.0..1.0).contains(cost)), "{costs:?}");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-use balancer_conditionals::Registry;
+use balancer_conditionals::{DistributeReplicas, Registry};
 use balancer_core::{Balancer, Snapshot, WhatIf};
 
 use crate::support::{balancer, cluster, yaml};
@@ -92,9 +92,17 @@ fn a_bad_config_is_refused_with_the_place_and_the_cause() {
         (
             "conditionals: [{rule: pin, tables: t, labels: {}}]",
             "conditionals[0]",
-            "`labels` is empty",
+            "it chooses no servers",
         ),
-        ("conditionals: [{rule: pin, tables: t}]", "conditionals[0]", "missing field `labels`"),
+        ("conditionals: [{rule: pin, tables: t}]", "conditionals[0]", "it chooses no servers"),
+        ("conditionals: [{rule: spread, over: rack}]", "conditionals[0]", "it chooses no regions"),
+        (
+            "conditionals: [{rule: isolate, table: t}]",
+            "conditionals[0]",
+            r#"Did you mean "tables"?"#,
+        ),
+        ("balance: {count_drift: 10}", "balance.count_drift", "from 0 to 1"),
+        ("servers: [{hosts: s0, limits: {region: 5}}]", "servers", r#"Did you mean "regions"?"#),
         (
             "conditionals: [{rule: isolate-meta, name: limits}]",
             "conditionals",
@@ -111,7 +119,8 @@ fn a_bad_config_is_refused_with_the_place_and_the_cause() {
 
 #[test]
 fn rules_named_in_a_config_are_never_dropped_in_silence() {
-    let balancer = Balancer::builder().config(yaml("conditionals: [isolate-meta]")).build();
+    let builder = Balancer::builder().config(yaml("conditionals: [isolate-meta]"));
+    let balancer = builder.conditional(DistributeReplicas).build();
     assert!(
         balancer.plan(&Snapshot::default()).unwrap_err().message.contains("Registry::balancer")
     );
@@ -173,6 +182,10 @@ fn extreme_amounts_give_finite_costs() {
 #[test]
 fn an_added_server_has_the_capacity_that_the_config_gives_its_model() {
     let (mut snapshot, config) = (cluster(2, &[]), yaml("capacities: [{hosts: s0, capacity: 4}]"));
+    snapshot.servers[0].measured_capacity = Some(2.0);
     snapshot.suppose(&WhatIf::Add { count: 1, like: "s0".into() }, &config).unwrap();
-    assert_eq!(snapshot.servers[2].capacity, Some(4.0));
+    assert_eq!(
+        (snapshot.servers[2].capacity, snapshot.servers[2].measured_capacity),
+        (Some(4.0), None)
+    );
 }

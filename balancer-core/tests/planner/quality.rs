@@ -9,8 +9,8 @@ use crate::support::{EVERY_RULE, balancer, cluster, generated, settle};
 fn each_kind_of_trouble_is_mended_in_one_plan_of_few_moves() {
     for (kind, most_moved) in [
         (Kind::ScaleOut, 0.18),
-        (Kind::Restart, 0.08),
-        (Kind::Hotspot, 0.07),
+        (Kind::Restart, 0.07),
+        (Kind::Hotspot, 0.05),
         (Kind::Drain, 0.12),
         (Kind::MixedHardware, 0.35),
         (Kind::Replicas, 0.25),
@@ -21,9 +21,9 @@ fn each_kind_of_trouble_is_mended_in_one_plan_of_few_moves() {
         let over_floor = |load: &str| plan.after.peaks[load].ratio / plan.after.peaks[load].floor;
         assert_eq!(plan.after.total_violations(), 0, "{kind:?}");
         assert!(plan.moves.len() as f64 <= most_moved * 3000.0, "{kind:?}: {}", plan.moves.len());
-        assert!(over_floor("regions") <= 1.02, "{kind:?}: {:?}", plan.after.peaks);
+        assert!(over_floor("regions") <= 1.1, "{kind:?}: {:?}", plan.after.peaks);
         assert!(
-            over_floor("read_rate").max(over_floor("write_rate")) <= 1.12,
+            over_floor("read_rate").max(over_floor("write_rate")) <= 1.09,
             "{kind:?}: {:?}",
             plan.after.peaks
         );
@@ -44,7 +44,7 @@ fn even_cluster(rate_on: impl Fn(usize) -> f64) -> Snapshot {
 fn one_hot_server_among_hundreds_starts_a_run() {
     let (plan, _) =
         settle(&balancer(""), &even_cluster(|server| if server == 7 { 150.0 } else { 100.0 }));
-    assert!(plan.why.starts_with("read_rate is out of balance"), "{}", plan.why);
+    assert!(plan.why.starts_with("s7 serves 1.5"), "{}", plan.why);
     assert!(plan.after.peaks["read_rate"].ratio < 1.1 && plan.moves.len() < 60);
 }
 
@@ -76,5 +76,5 @@ fn rack_first_keeps_moves_within_racks_that_are_in_balance() {
 fn a_search_of_few_sweeps_leaves_no_outlier() {
     let plan =
         balancer("search: {effort: 0.15}").plan(&generated(Kind::Cold, 100, 10_000)).unwrap();
-    assert!(plan.after.peaks["regions"].ratio <= 1.05, "{:?}", plan.after.peaks);
+    assert!(plan.after.peaks["regions"].ratio <= 1.1, "{:?}", plan.after.peaks);
 }

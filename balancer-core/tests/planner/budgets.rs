@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
 
-use balancer_core::generate::Kind;
+use balancer_core::generate::{Kind, Recipe};
 use balancer_core::{Control, Stopped};
 
 use crate::support::{balancer, generated, most_of, region, yaml};
@@ -89,4 +89,27 @@ fn a_region_beyond_the_whole_budget_is_not_promised_a_later_plan() {
         "{:?}",
         plan.unmet
     );
+}
+
+#[test]
+fn a_larger_budget_gives_no_worse_a_peak() {
+    let peak = |kind, most: u64| {
+        let snapshot = Recipe { kind, ..Recipe::default() }.generate().unwrap();
+        let plan = balancer(&format!("budget: {{max_moves: {most}}}")).plan(&snapshot).unwrap();
+        plan.after.peaks["read_rate"].ratio.max(plan.after.peaks["write_rate"].ratio)
+    };
+    assert!(peak(Kind::Hotspot, 52) <= 1.08);
+    assert!(peak(Kind::Restart, 74) <= peak(Kind::Restart, 37) + 0.01, "both end at the ceiling");
+}
+
+#[test]
+fn online_regions_do_not_borrow_the_overdraft_of_offline_ones() {
+    let snapshot = yaml(
+        "servers: [{name: a}, {name: b}, {name: gone, state: dead}]
+regions: [{name: o1, table: o, server: gone}, {name: o2, table: o, server: gone}, {name: o3, table: o, server: gone},
+  {name: r1, table: t, server: a}, {name: r2, table: t, server: a}, {name: r3, table: t, server: a},
+  {name: r4, table: t, server: a}, {name: r5, table: t, server: a}, {name: r6, table: t, server: a}]",
+    );
+    let moves = balancer("budget: {max_moves_per_server: 1}").plan(&snapshot).unwrap().moves;
+    assert!(moves.len() == 3 && moves.iter().all(|step| step.region.starts_with('o')), "{moves:?}");
 }

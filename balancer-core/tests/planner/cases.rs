@@ -57,7 +57,7 @@ fn with(mut fields: Value, more: &Map<String, Value>) -> Value {
 }
 
 impl Table {
-    fn regions(&self) -> Vec<Value> {
+    fn regions(&self, batch: usize) -> Vec<Value> {
         let single = self.regions.iter().enumerate().flat_map(|(on, &n)| vec![vec![Some(on)]; n]);
         let replicated =
             self.replicas.iter().map(|homes| homes.iter().copied().map(Some).collect());
@@ -65,7 +65,7 @@ impl Table {
         let families = single.chain(replicated).chain(vec![vec![None]; self.unassigned]);
         let mut regions = Vec::new();
         for (number, homes) in families.enumerate() {
-            let name = |copy| format!("{}-{number}-{copy}", self.name);
+            let name = |copy| format!("{}-{batch}-{number}-{copy}", self.name);
             for (copy, home) in homes.into_iter().enumerate() {
                 let (server, primary) =
                     (home.map(|on| format!("s{on}")), (copy > 0).then(|| name(0)));
@@ -88,7 +88,7 @@ impl Case {
             self.tables.iter().filter_map(|table| Some((&table.name, table.group.as_ref()?)));
         serde_json::from_value(json!({
             "servers": Vec::from_iter(batches.enumerate().map(server)),
-            "regions": Vec::from_iter(self.tables.iter().flat_map(Table::regions)),
+            "regions": Vec::from_iter(self.tables.iter().zip(0..).flat_map(|(table, batch)| table.regions(batch))),
             "table_groups": BTreeMap::from_iter(groups),
         }))
         .unwrap()

@@ -33,6 +33,6 @@ fn events_say_why_a_run_starts_and_which_rule_rejects_what() {
     let lines = lines.0.lock().unwrap();
     let has =
         |parts: &[&str]| lines.iter().any(|line| parts.iter().all(|part| line.contains(part)));
-    assert!(has(&["INFO", "anneals=true", "is out of balance"]), "{lines:?}");
+    assert!(has(&["INFO", "anneals=true", "times its share of regions"]), "{lines:?}");
     assert!(has(&["DEBUG", r#"conditional="max-per-server""#, "over the cap of 2"]), "{lines:?}");
 }

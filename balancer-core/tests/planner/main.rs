@@ -1,15 +1,18 @@
-//! The planner and its rules, through their public interface.
+//! The planner, through its public interface.
 
+mod advice;
 mod budgets;
 mod cases;
 mod checker;
 mod costs;
 mod explain;
 mod input;
-mod kit;
 mod logging;
+mod loops;
 mod oracle;
 mod quality;
-mod rules;
+mod reasons;
+mod rounds;
 mod support;
 mod waves;
+mod world;

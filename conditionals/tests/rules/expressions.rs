@@ -1,0 +1,79 @@
+use balancer_conditionals::Registry;
+use balancer_core::{Balancer, Error, Snapshot};
+use serde_json::json;
+
+use crate::support::{cluster, counts, settle};
+
+fn forbid(when: &str) -> Result<Balancer, Error> {
+    let config = json!({"conditionals": [{"rule": "forbid", "when": when}]});
+    Registry::builtin().balancer(serde_json::from_value(config).unwrap())
+}
+
+/// Only s0 has a label. Table `app:big` is large and busy.
+fn site() -> Snapshot {
+    let mut snapshot = cluster(3, &[("app:big", &[2; 3]), ("small", &[4; 3])]);
+    snapshot.servers[0].labels = [("disk", "hdd".into())].into_iter().collect();
+    snapshot.servers[0].rack = Some("/az1/r1".into());
+    for region in &mut snapshot.regions[..6] {
+        (region.storefile_mb, region.read_rate) = (50.0.into(), 10.0.into());
+        region.start_key = Some("2027-01".into());
+        region.loads = [("cpu", 2.0.into())].into_iter().collect();
+    }
+    snapshot
+}
+
+#[test]
+fn an_expression_reads_the_region_and_the_server() {
+    for when in [
+        "region.table == 'app:big' && server.labels.disk == 'hdd'",
+        "region.namespace == 'app' && server.labels['disk'] != ''",
+        "region.storefile_mb > 20 && has(server.labels.disk)",
+        "region.read_rate + region.write_rate >= 5.5 && server.host in ['s0', 's9']",
+        "region.start_key.startsWith('2027') && server.zone == '/az1'",
+        "region.name.matches('^app:big-[0-9]$') && server.rack.endsWith('r1')",
+        "region.loads.cpu * 2.0 > 3 && region.is_primary && server.name == 's0'",
+    ] {
+        let (plan, after) = settle(&forbid(when).unwrap(), &site());
+        assert_eq!(
+            (plan.before.violations["forbid"], counts(&after, "app:big")),
+            (2, vec![0, 3, 3]),
+            "{when}"
+        );
+    }
+}
+
+#[test]
+fn explain_quotes_the_expression_that_refuses_a_move() {
+    let when = "region.storefile_mb > 20 && server.labels.disk == 'hdd'";
+    let answer = forbid(when).unwrap().explain_region(&site(), "app:big-5", Some("s0")).unwrap();
+    assert!(answer.candidates[0].why.contains(when), "{:?}", answer.candidates);
+}
+
+#[test]
+fn a_faulty_expression_is_refused_when_the_config_loads() {
+    for (when, words) in [
+        ("region.tabel == 'a'", r#"Did you mean "table"?"#),
+        ("true && sever.host == 'a'", "column 9"),
+        ("region.table == orders", "text needs quotes"),
+        ("region.table > 5", "column"),
+        ("region.read_rate", "must be true or false"),
+        ("region.table == ", "column"),
+        ("region.table.matches('(')", "regular expression"),
+        ("[1, 2].all(x, x > 0)", "loops are not allowed"),
+        ("region.table.beginsWith('a')", "there is no function"),
+        (&format!("{}true{}", "(".repeat(500), ")".repeat(500)), ""),
+        (&format!("true{}", " && true".repeat(500)), "longer than the limit"),
+    ] {
+        let Err(error) = forbid(when) else { panic!("{when} is accepted") };
+        assert_eq!(error.path.to_string(), "conditionals[0]");
+        assert!(error.message.contains(words), "{when}: {error}");
+    }
+}
+
+#[test]
+fn a_rule_on_rates_waits_until_they_are_known() {
+    let mut snapshot = cluster(2, &[("t", &[2, 2])]);
+    snapshot.regions.iter_mut().for_each(|region| region.read_count = Some(1_000_000));
+    let plan = forbid("region.read_rate < 5 && server.name == 's0'").unwrap().plan(&snapshot);
+    assert_eq!(plan.unwrap().moves, []);
+}
