@@ -8,8 +8,8 @@ use foldhash::{HashMap, HashSet};
 
 use super::families::Families;
 use super::region_name::RegionName;
-use super::server_name::ServerName;
 use super::text::{quoted, some_of};
+use crate::hbase::server_name::ServerName;
 
 pub(super) struct Capture {
     pub(super) file: PathBuf,

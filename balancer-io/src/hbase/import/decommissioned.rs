@@ -5,9 +5,9 @@ use std::path::Path;
 use balancer_core::{ServerState, Snapshot};
 use foldhash::HashSet;
 
-use super::server_name::{ServerName, address_of};
 use super::{listing::Kind, text::some_of};
 use crate::Error;
+use crate::hbase::server_name::{ServerName, address_of};
 
 pub(super) const COMMAND: &str = "list_decommissioned_regionservers";
 

@@ -19,7 +19,6 @@ use std::time::Duration;
 use balancer_core::Snapshot;
 use rayon::prelude::*;
 
-use super::server_name;
 use crate::{Error, read_text};
 use capture::Capture;
 use decommissioned::Decommissioned;

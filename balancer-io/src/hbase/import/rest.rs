@@ -8,8 +8,9 @@ use base64::engine::general_purpose::STANDARD;
 use serde::Deserialize;
 
 use super::capture::{Builder, Capture, Metrics};
-use super::{server_name::ServerName, text::quoted};
+use super::text::quoted;
 use crate::Error;
+use crate::hbase::server_name::ServerName;
 use crate::hbase::xml::{self, line_at};
 
 pub(super) const COMMAND: &str =

@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 use balancer_core::{Error, HostCapacity, Profile};
 
 use super::java_regex::{self, Unfit};
-use super::{Mapper, keys, refuse};
+use super::{keys, mapper::Mapper, values::refuse};
 
 const COST_CLASS: &str = "HeterogeneousRegionCountCostFunction";
 const DEFAULT_LIMIT: u32 = 200;

@@ -2,7 +2,7 @@
 
 use balancer_core::{Error, RuleConfig};
 
-use super::{Mapper, keys, refuse};
+use super::{keys, mapper::Mapper, values::refuse};
 
 impl Mapper<'_> {
     pub(super) fn conditionals(&mut self) -> Result<(), Error> {

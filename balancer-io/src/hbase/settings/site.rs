@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use balancer_core::Config;
 
 use super::properties::{self, Entry, Property};
-use super::{Reader, Settings, Surroundings, keys};
+use super::values::{Reader, Settings};
+use super::{apply::Surroundings, keys};
 use crate::{ConfigFile, Error, Format, Source, read_text};
 
 /// The most files that one site file may bring in, itself included. It also ends a cycle.

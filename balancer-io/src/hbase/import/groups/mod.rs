@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use balancer_core::{DEFAULT_GROUP, Name, ServerState, Snapshot};
 use foldhash::{HashMap, HashSet};
 
-use super::{server_name::address_of, text::some_of};
+use super::text::some_of;
 use crate::Error;
+use crate::hbase::server_name::address_of;
 pub(super) use shell::COMMAND;
 use shell::Group;
 

@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use crate::hbase::import::capture::Metrics;
 use crate::hbase::import::region_name::{RegionName, unescape};
-use crate::hbase::import::server_name::ServerName;
 use crate::hbase::import::text::quoted;
+use crate::hbase::server_name::ServerName;
 
 pub(super) enum Line<'a> {
     /// The first line of the detailed report, and of `status 'replication'`.
