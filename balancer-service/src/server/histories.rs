@@ -1,8 +1,8 @@
 //! What the service remembers of each cluster or server group, within bounds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use balancer_core::{Config, Error, History, Plan, Score, Snapshot, Timestamp};
 
@@ -15,6 +15,8 @@ const MAX_GROUPS_PER_CLUSTER: usize = 1000;
 pub(super) struct Histories {
     limits: Limits,
     entries: Mutex<Entries>,
+    /// If histories are saved: those that have changed or were forgotten since.
+    unsaved: Option<Mutex<BTreeSet<GroupId>>>,
 }
 
 type Entries = BTreeMap<GroupId, Entry>;
@@ -38,8 +40,9 @@ pub(super) struct LatestPlan {
 }
 
 impl Histories {
-    pub(super) fn new(limits: &Limits) -> Self {
-        Self { limits: limits.clone(), entries: Mutex::default() }
+    pub(super) fn new(limits: &Limits, are_saved: bool) -> Self {
+        let unsaved = are_saved.then(Mutex::default);
+        Self { limits: limits.clone(), entries: Mutex::default(), unsaved }
     }
 
     /// Learns from the snapshot, and fills in its rates and cool-downs. An invalid one is refused
@@ -58,6 +61,7 @@ impl Histories {
         self.update(id, |entry| {
             (entry.history, entry.regions) = (shared.clone(), history.regions())
         });
+        self.mark_unsaved(id);
         Ok(())
     }
 
@@ -71,6 +75,7 @@ impl Histories {
     pub(super) fn note_plan(&self, id: &GroupId, snapshot: &Snapshot, plan: &Plan) {
         if let Some(shared) = self.history(id) {
             lock(&shared).note_plan(snapshot, plan);
+            self.mark_unsaved(id);
         }
         let (before, after) = (plan.before.clone(), plan.after.clone());
         let latest = LatestPlan { at: Timestamp::now(), moves: plan.moves.len(), before, after };
@@ -86,6 +91,32 @@ impl Histories {
     /// Frees what is too old.
     pub(super) fn sweep(&self) {
         drop(self.pruned());
+    }
+
+    /// Takes in a saved history. The limits apply from the next use of any.
+    pub(super) fn restore(&self, id: GroupId, history: History, unused_for: Duration) {
+        let mut entries = lock(&self.entries);
+        let entry = mark_used(&mut entries, &id);
+        entry.used_at = entry.used_at.checked_sub(unused_for).unwrap_or(entry.used_at);
+        (entry.regions, entry.history) = (history.regions(), Arc::new(Mutex::new(history)));
+    }
+
+    pub(super) fn mark_unsaved(&self, id: &GroupId) {
+        if let Some(unsaved) = &self.unsaved {
+            lock(unsaved).insert(id.clone());
+        }
+    }
+
+    /// The ids that were marked since the last time.
+    pub(super) fn take_unsaved(&self) -> BTreeSet<GroupId> {
+        self.unsaved.as_ref().map(|ids| std::mem::take(&mut *lock(ids))).unwrap_or_default()
+    }
+
+    /// The history as bytes, unless it is forgotten or empty.
+    pub(super) fn encode(&self, id: &GroupId) -> Option<Vec<u8>> {
+        let shared = self.history(id)?;
+        let history = lock(&shared);
+        (history.regions() > 0).then(|| history.to_bytes())
     }
 
     fn history(&self, id: &GroupId) -> Option<Arc<Mutex<History>>> {
@@ -108,12 +139,12 @@ impl Histories {
         let is_old =
             |_: &GroupId, entry: &mut Entry| entry.used_at.elapsed() > self.limits.max_history_age;
         for (id, entry) in entries.extract_if(.., is_old) {
-            log_forgotten(&id, &entry, "--max-history-age");
+            self.forgotten(&id, &entry, "--max-history-age");
         }
         while let Some((ids, limit)) = self.next_to_forget(entries) {
             for id in ids {
                 if let Some(entry) = entries.remove(&id) {
-                    log_forgotten(&id, &entry, limit);
+                    self.forgotten(&id, &entry, limit);
                 }
             }
         }
@@ -141,11 +172,17 @@ impl Histories {
         let (id, _) = *groups.iter().min_by_key(worth)?;
         Some((vec![id.clone()], "groups in one cluster"))
     }
-}
 
-fn log_forgotten(id: &GroupId, entry: &Entry, limit: &str) {
-    if entry.regions > 0 {
-        tracing::warn!(cluster = id.cluster, group = id.group(), limit, "forgot a load history");
+    fn forgotten(&self, id: &GroupId, entry: &Entry, limit: &str) {
+        if entry.regions > 0 {
+            tracing::warn!(
+                cluster = id.cluster,
+                group = id.group(),
+                limit,
+                "forgot a load history"
+            );
+        }
+        self.mark_unsaved(id);
     }
 }
 

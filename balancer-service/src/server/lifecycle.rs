@@ -11,7 +11,7 @@ use super::state::{Loaded, State};
 use super::{listener::Listener, options::Options, routes};
 use crate::{SetupError, wire::SERVICE};
 
-/// For plans that were cut short to be finished and sent, and again for records to be written.
+/// For plans that were cut short to be finished and sent, and again for files to be written.
 const WIND_DOWN: Duration = Duration::from_secs(10);
 /// For the last bytes to leave. A health watch would hold its connection open for ever.
 const LINGER: Duration = Duration::from_secs(1);
@@ -53,6 +53,7 @@ impl Server {
             loop {
                 sleep(SWEEP_INTERVAL).await;
                 state.histories.sweep();
+                state.save_histories();
             }
         }));
         let metrics = server.metrics_address.map(tracing::field::display);
@@ -101,9 +102,15 @@ impl Server {
         }
         self.listeners.close();
         _ = timeout(LINGER, self.listeners.wait()).await;
-        if let Some(recorder) = &state.recorder {
-            _ = timeout(WIND_DOWN, recorder.finish()).await;
-        }
+        let written = async {
+            if let Some(saver) = &state.saver {
+                saver.finish().await;
+            }
+            if let Some(recorder) = &state.recorder {
+                recorder.finish().await;
+            }
+        };
+        _ = timeout(WIND_DOWN, written).await;
         tracing::info!("stopped");
     }
 

@@ -19,6 +19,9 @@ pub struct Options {
     /// The balancer's config: YAML, or an hbase-site.xml
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
+    /// Keep the load histories in this folder, so that they outlast a restart
+    #[arg(long, value_name = "DIR")]
+    pub state: Option<PathBuf>,
     /// Serve Prometheus metrics at /metrics here, behind the same TLS and token
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     pub metrics_listen: Option<SocketAddr>,

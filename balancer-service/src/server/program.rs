@@ -8,7 +8,7 @@ use tokio::signal::unix::{SignalKind, signal};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
-use super::{lifecycle::Server, options::Options, state::Loaded};
+use super::{lifecycle::Server, options::Options, saved::check_state_folder, state::Loaded};
 use crate::{SetupError, SetupErrorKind};
 
 /// A supervisor should try again after any other failure, but not after this one.
@@ -44,11 +44,8 @@ enum LogFormat {
 pub fn main(registry: Registry) -> ExitCode {
     let flags = Flags::parse();
     start_logging(&flags);
-    let outcome = if flags.check {
-        Loaded::read(&flags.options, &registry, None).and_then(|_| flags.options.recording.check())
-    } else {
-        run(flags.options, registry)
-    };
+    let outcome =
+        if flags.check { check(&flags.options, &registry) } else { run(flags.options, registry) };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -59,6 +56,12 @@ pub fn main(registry: Registry) -> ExitCode {
             }
         }
     }
+}
+
+fn check(options: &Options, registry: &Registry) -> Result<(), SetupError> {
+    Loaded::read(options, registry, None)?;
+    options.state.as_deref().map_or(Ok(()), check_state_folder)?;
+    options.recording.check()
 }
 
 fn start_logging(flags: &Flags) {

@@ -84,6 +84,9 @@ fn work(
     drop(place);
     // Freeing the snapshot comes after, so that the caller does not wait for it.
     _ = reply.send(outcome);
+    // Saving takes memory too, and can have the snapshot's.
+    drop(received);
+    call.state.save_histories();
 }
 
 fn receive(call: &Call, mut requests: Streaming<Bytes>) -> Result<Received, Status> {

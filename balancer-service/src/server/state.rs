@@ -1,11 +1,13 @@
 //! What all calls share.
 
+use std::sync::Arc;
+
 use arc_swap::ArcSwap;
 use balancer_conditionals::Registry;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use super::{admission::Admission, histories::Histories, metrics::Metrics, options::Options};
-use super::{policy::Policy, record::Recorder, security::Secrets};
+use super::{policy::Policy, record::Recorder, saved::Saver, security::Secrets};
 use crate::SetupError;
 
 pub(super) struct State {
@@ -13,7 +15,8 @@ pub(super) struct State {
     pub(super) registry: Registry,
     pub(super) loaded: ArcSwap<Loaded>,
     pub(super) admission: Admission,
-    pub(super) histories: Histories,
+    pub(super) histories: Arc<Histories>,
+    pub(super) saver: Option<Saver>,
     pub(super) metrics: Metrics,
     pub(super) recorder: Option<Recorder>,
     pub(super) calls: TaskTracker,
@@ -30,14 +33,18 @@ impl State {
         loaded: Loaded,
     ) -> Result<Self, SetupError> {
         let metrics = Metrics::new();
+        let histories = Arc::new(Histories::new(&options.limits, options.state.is_some()));
+        let saver = options.state.as_deref().map(|root| Saver::start(root, histories.clone()));
         Ok(Self {
+            // First, so that a second service is refused before it touches the records.
+            saver: saver.transpose()?,
             recorder: Recorder::start(
                 &options.recording,
                 &options.limits,
                 metrics.records.clone(),
             )?,
             admission: Admission::new(&options.limits),
-            histories: Histories::new(&options.limits),
+            histories,
             loaded: ArcSwap::from_pointee(loaded),
             options,
             registry,
@@ -46,6 +53,13 @@ impl State {
             draining: CancellationToken::new(),
             cut_short: CancellationToken::new(),
         })
+    }
+
+    /// Has the histories that have changed written, in the background.
+    pub(super) fn save_histories(&self) {
+        if let Some(saver) = &self.saver {
+            saver.wake();
+        }
     }
 }
 

@@ -8,6 +8,7 @@ mod overrides;
 mod program;
 mod record;
 mod security;
+mod state;
 
 mod process;
 mod support;

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use balancer_core::Stopped;
+use balancer_core::{Snapshot, Stopped};
 use balancer_service::CallOptions;
 use serde_json::json;
 use tonic::Code;
@@ -27,6 +27,7 @@ fn bad_flags_and_files_are_refused_with_their_cause() {
         ("--token-file", &files.write("token", "\n"), "a token is one word"),
         ("--record", &files.path("good.yaml"), "can't record in"),
         ("--record", &files.path("good.yaml/records"), "can't record in"),
+        ("--state", &files.path("good.yaml"), "can't keep state in"),
         ("--max-memory", "512", "with its unit"),
         ("--concurrency", "0", "--concurrency"),
         ("--listen", "7450", "HOST:PORT"),
@@ -37,9 +38,11 @@ fn bad_flags_and_files_are_refused_with_their_cause() {
 }
 
 #[test]
-fn a_check_makes_no_record_folder() {
+fn a_check_makes_no_folder() {
     let files = Files::new();
-    assert_eq!(check(&["--record", &files.path("new/records")]), (Some(0), "".into()));
+    for flag in ["--record", "--state"] {
+        assert_eq!(check(&[flag, &files.path("new/folder")]), (Some(0), "".into()));
+    }
     assert_eq!(std::fs::read_dir(files.path("")).unwrap().count(), 0);
 }
 
@@ -106,6 +109,32 @@ async fn sighup_reloads_and_a_bad_file_keeps_the_old_config() {
     assert!(why.contains("c.yaml:2: ") && why.contains("Did you mean"), "{why}");
     assert_eq!(seed().await, 2);
     assert_eq!(caller.metric(r#"reloads_total{result="failed"}"#).await, Some(1.0));
+}
+
+#[tokio::test]
+async fn one_line_and_a_sighup_drain_a_host() {
+    let files = Files::new();
+    let (process, caller) = Process::start(&["--config", &files.write("c.yaml", "{}")]).await;
+    let mut cluster = small();
+    cluster.apply(&caller.plan(&cluster, &named("c")).await.moves).unwrap();
+    let server = cluster.servers[0].clone();
+    let held = |cluster: &Snapshot| {
+        cluster.regions.iter().filter(|region| region.server.as_ref() == Some(&server.name)).count()
+    };
+    assert!(held(&cluster) > 0);
+
+    files
+        .write("c.yaml", &format!("servers: [{{hosts: {}, state: draining}}]", server.host_name()));
+    process.signal("HUP");
+    process.line("reloaded").await;
+    cluster.apply(&caller.plan(&cluster, &named("c")).await.moves).unwrap();
+    assert_eq!(held(&cluster), 0);
+
+    files.write("c.yaml", "{}");
+    process.signal("HUP");
+    until(async || process.lines("reloaded").len() == 2).await;
+    cluster.apply(&caller.plan(&cluster, &named("c")).await.moves).unwrap();
+    assert!(held(&cluster) > 0);
 }
 
 #[tokio::test]

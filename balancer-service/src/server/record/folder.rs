@@ -1,7 +1,6 @@
 //! The folder of records, and how many are kept.
 
 use std::collections::BTreeMap;
-use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::{fs, io, time::Duration};
 
@@ -10,11 +9,10 @@ use balancer_io::record::{CONFIG, GROUP_FOLDER_PREFIX, PLAN, SNAPSHOT, SUFFIXES,
 use balancer_io::{Format, is_draft, write_file};
 
 use super::name::Stem;
+use crate::server::disk::{make_folder, probe, remove_draft};
 
 /// A file takes whole blocks, so the bound on size bounds their number too.
 const BLOCK_BYTES: u64 = 4096;
-/// Table and host names are not for every user of the machine.
-const FOLDER_MODE: u32 = 0o750;
 
 /// Of all records together.
 pub(super) struct Bounds {
@@ -39,26 +37,9 @@ pub(super) struct Folder {
 }
 
 impl Folder {
-    /// Whether records could be kept in `root`. It leaves nothing behind.
-    pub(super) fn probe(root: &Path) -> io::Result<()> {
-        use io::ErrorKind::{NotFound, QuotaExceeded, StorageFull};
-        let root = std::path::absolute(root)?;
-        let is_missing =
-            |path: &&Path| fs::symlink_metadata(path).is_err_and(|cause| cause.kind() == NotFound);
-        let nearest = root.ancestors().find(|path| !is_missing(path)).unwrap_or(&root);
-        if nearest == root {
-            fs::read_dir(&root)?;
-        }
-        match tempfile::tempfile_in(nearest) {
-            // Pruning may make room, and plans must go on meanwhile.
-            Err(cause) if matches!(cause.kind(), StorageFull | QuotaExceeded) => Ok(()),
-            made => made.map(drop),
-        }
-    }
-
     /// Makes the folder, or takes stock of the records in it and removes unfinished files.
     pub(super) fn open(root: &Path, bounds: Bounds) -> io::Result<Self> {
-        Self::probe(root)?;
+        probe(root)?;
         make_folder(root)?;
         let mut folder = Self { root: root.to_owned(), bounds, kept: BTreeMap::new(), bytes: 0 };
         for cluster in fs::read_dir(root)? {
@@ -84,10 +65,8 @@ impl Folder {
                 let bytes = on_disk(&file.metadata()?);
                 *self.kept.entry(stem).or_default() += bytes;
                 self.bytes += bytes;
-            } else if is_draft(&name)
-                && let Err(cause) = fs::remove_file(file.path())
-            {
-                tracing::warn!(file = ?file.path(), error = %cause, "can't remove a draft");
+            } else if is_draft(&name) {
+                remove_draft(&file.path());
             }
         }
         Ok(())
@@ -150,10 +129,6 @@ impl Folder {
     fn path(&self, stem: &Stem, suffix: &str) -> PathBuf {
         self.root.join(format!("{stem}{suffix}"))
     }
-}
-
-fn make_folder(folder: &Path) -> io::Result<()> {
-    fs::DirBuilder::new().recursive(true).mode(FOLDER_MODE).create(folder)
 }
 
 fn write_json(file: &Path, value: &impl serde::Serialize) -> io::Result<u64> {

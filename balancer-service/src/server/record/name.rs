@@ -5,9 +5,8 @@ use std::fmt;
 use balancer_core::Timestamp;
 use balancer_io::record::{self, GROUP_FOLDER_PREFIX};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use ring::digest::{SHA256, digest};
 
-use crate::server::group_id::GroupId;
+use crate::server::{disk::hash_name, group_id::GroupId};
 
 /// Sorts by time, and has no colon.
 const TIME_FORMAT: &str = "%Y%m%dT%H%M%S%.6fZ";
@@ -59,8 +58,7 @@ fn folder_name(id: &str) -> String {
     if name.len() > LONGEST_FOLDER_NAME {
         name.truncate(LONGEST_FOLDER_NAME);
         name.push('@');
-        let digest = digest(&SHA256, id.as_bytes());
-        name.extend(digest.as_ref()[..16].iter().map(|byte| format!("{byte:02x}")));
+        name.push_str(&hash_name(id));
     }
     name
 }

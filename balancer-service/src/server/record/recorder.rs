@@ -12,7 +12,7 @@ use super::folder::{Bounds, Files, Folder};
 use super::name::Stem;
 use crate::server::admission::{Budget, Charge, Limits, weight};
 use crate::server::units::{size, time};
-use crate::server::{group_id::GroupId, metrics::Outcomes};
+use crate::server::{disk::probe, group_id::GroupId, metrics::Outcomes};
 use crate::{SetupError, wire::Size};
 
 /// How often old records go, while no new ones come.
@@ -36,7 +36,7 @@ impl Recording {
     /// Refuses a folder that a start would refuse, without touching it.
     pub(in crate::server) fn check(&self) -> Result<(), SetupError> {
         let Some(root) = &self.record else { return Ok(()) };
-        Folder::probe(root).map_err(|cause| unusable(root, &cause))
+        probe(root).map_err(|cause| unusable(root, &cause))
     }
 }
 
