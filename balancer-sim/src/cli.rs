@@ -5,7 +5,7 @@ use std::{ffi::OsString, process::ExitCode};
 use balancer_conditionals::Registry;
 use clap::{ArgAction, Parser, Subcommand};
 
-use crate::command::{apply, check, explain, generate, import, plan, replay};
+use crate::command::{apply, check, explain, generate, import, plan, replay, test_rules};
 use crate::{failure::Outcome, terminal};
 
 const AFTER_HELP: &str = "\
@@ -18,7 +18,7 @@ Examples:
 
 Exit status:
   0  done, also if a plan leaves violations that it can't mend
-  1  `check` found violations or an invalid plan, or an assertion of `replay` failed
+  1  `check` found violations or an invalid plan, or `replay` or `test-rules` failed
   2  bad input or usage
   3  the service could not be reached, or failed
   4  a bug in a rule, a cost or the planner";
@@ -46,6 +46,7 @@ enum Command {
     Generate(generate::Args),
     Import(import::Args),
     Replay(replay::Args),
+    TestRules(test_rules::Args),
 }
 
 impl Command {
@@ -58,6 +59,7 @@ impl Command {
             Self::Generate(args) => args.run(),
             Self::Import(args) => args.run(),
             Self::Replay(args) => args.run(registry),
+            Self::TestRules(args) => args.run(registry),
         }
     }
 }

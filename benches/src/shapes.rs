@@ -10,7 +10,7 @@ use crate::{cluster, proposal_rules};
 pub type Shape = fn(usize) -> (Snapshot, Config);
 
 /// Each with 200 regions to a server, unless its name says otherwise.
-pub const SHAPES: [(&str, Shape); 10] = [
+pub const SHAPES: [(&str, Shape); 14] = [
     ("plain", |regions| (plain(regions), Config::default())),
     ("balanced", balanced),
     ("one-region tables", one_region_tables),
@@ -19,10 +19,14 @@ pub const SHAPES: [(&str, Shape); 10] = [
     ("all on one server", |regions| {
         with_defaults(cluster(Kind::Cold, (regions / 200, regions, 40)))
     }),
-    ("5 replicas", five_replicas),
+    ("5 replicas", |regions| with_replicas(regions, 5)),
     ("40 groups", |regions| with_defaults(grouped(regions, 40))),
     ("groups, limits, 5 data rules", data_rules),
     ("every rule", every_rule),
+    ("keys, 5 rules with an expression", site_rules),
+    ("500 isolated tables", |regions| many_rules(regions, "isolate")),
+    ("500 pinned tables", |regions| many_rules(regions, "pin")),
+    ("64 replicas", |regions| with_replicas(regions, 64)),
 ];
 
 fn with_defaults(snapshot: Snapshot) -> (Snapshot, Config) {
@@ -46,10 +50,10 @@ fn one_region_tables(regions: usize) -> (Snapshot, Config) {
     with_defaults(snapshot)
 }
 
-fn five_replicas(regions: usize) -> (Snapshot, Config) {
+fn with_replicas(regions: usize, replicas: usize) -> (Snapshot, Config) {
     let mut snapshot = plain(regions);
     for table in snapshot.regions.chunk_by_mut(|a, b| a.table == b.table) {
-        for family in table.chunks_mut(5) {
+        for family in table.chunks_mut(replicas) {
             let primary = family[0].name.clone();
             family[1..].iter_mut().for_each(|region| region.replica_of = Some(primary.clone()));
         }
@@ -112,4 +116,44 @@ fn data_rules(regions: usize) -> (Snapshot, Config) {
     ]);
     let conditionals = serde_json::from_value(rules).expect("the rules are well formed");
     (snapshot, Config { conditionals, ..Config::default() })
+}
+
+/// The plain cluster in three zones, with 256 key prefixes in each table.
+fn site_rules(regions: usize) -> (Snapshot, Config) {
+    let mut snapshot = plain(regions);
+    for (number, server) in snapshot.servers.iter_mut().enumerate() {
+        server.rack = server.rack.as_ref().map(|rack| format!("/az{}{rack}", number % 3).into());
+    }
+    for table in snapshot.regions.chunk_by_mut(|a, b| a.table == b.table) {
+        let step = u64::from(u32::MAX) / table.len() as u64;
+        for (number, region) in (0..).zip(table) {
+            let key = |number: u64| Some(format!("{:08x}", number * step).into());
+            (region.start_key, region.end_key) = (key(number), key(number + 1));
+        }
+    }
+    let busy_on_disks = "region.read_rate > 500.0 && server.labels.disk == 'hdd'";
+    let config = json!({
+        "servers": [{"hosts": "rs*7.example.com", "labels": {"disk": "hdd"}}],
+        "conditionals": [
+            {"rule": "forbid", "when": busy_on_disks},
+            {"rule": "spread", "tables": "*t0000", "by_key_bytes": 2},
+            {"rule": "spread", "tables": "*t0001", "over": "zone"},
+            {"rule": "pin", "tables": "*t0002", "key_prefix": "a", "racks": "/az1"},
+            {"rule": "isolate", "regions": [snapshot.regions[regions / 2].name]},
+        ],
+    });
+    (snapshot, serde_json::from_value(config).expect("the config is well formed"))
+}
+
+/// 100 regions to a server, and a rule for each of 500 small tables.
+fn many_rules(regions: usize, rule: &str) -> (Snapshot, Config) {
+    let snapshot = cluster(Kind::ScaleOut, (regions / 100, regions, 2000));
+    let entry = |number: usize| {
+        let mut entry = json!({"rule": rule, "tables": format!("app:t{:04}", 1500 + number)});
+        if rule == "pin" {
+            entry["hosts"] = format!("rs*{:02}.example.com", number % 100).into();
+        }
+        serde_json::from_value(entry).expect("the rule is well formed")
+    };
+    (snapshot, Config { conditionals: (0..500).map(entry).collect(), ..Config::default() })
 }

@@ -13,4 +13,5 @@ mod plan;
 mod stored;
 mod streams;
 mod support;
+mod test_rules;
 mod what_if;
