@@ -48,7 +48,7 @@ pub use config::{
 };
 pub use control::{Control, Progress};
 pub use error::{Error, ErrorKind, Path, Segment, Subject, did_you_mean};
-pub use history::History;
+pub use history::{History, SampledRates};
 pub use jiff::Timestamp;
 pub use model::{
     Cluster, HostId, Level, LoadId, META_TABLE, Move, Placement, RackId, RegionId, RegionSet,

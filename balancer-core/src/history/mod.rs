@@ -15,3 +15,4 @@ mod tests;
 mod track;
 
 pub use observe::History;
+pub use track::SampledRates;

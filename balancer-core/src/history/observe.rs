@@ -2,7 +2,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::key::{Key, key};
-use super::track::{self, KINDS, Moment, Track};
+use super::track::{self, KINDS, Moment, SampledRates, Track};
 use super::{capacity::Capacities, grace::Grace, table::Table};
 use crate::balancer::Balancer;
 use crate::config::{Config, HistorySettings};
@@ -72,10 +72,21 @@ impl History {
     ///
     /// A snapshot without `taken_at` is left as it is. To learn nothing, observe with a clone.
     pub fn observe(&mut self, snapshot: &mut Snapshot, config: &Config) {
+        self.observe_with(snapshot, config, &mut |_| {});
+    }
+
+    /// As [`observe`](Self::observe). It also gives `measured` the latest sample of each region,
+    /// in the snapshot's order.
+    pub fn observe_with(
+        &mut self,
+        snapshot: &mut Snapshot,
+        config: &Config,
+        measured: &mut dyn FnMut(SampledRates),
+    ) {
         let Some(taken_at) = snapshot.taken_at else { return };
         let (now, settings, memory) =
             (taken_at.as_duration().as_secs_f64(), &config.history, &mut self.0);
-        memory.learn(snapshot, now, settings);
+        memory.learn(snapshot, now, settings, measured);
         let mut tracks = Vec::with_capacity(snapshot.regions.len());
         for region in &mut snapshot.regions {
             let (table, name) = (&memory.tables[&key(&region.table)], key(&region.name));
@@ -104,7 +115,13 @@ impl History {
 }
 
 impl Memory {
-    fn learn(&mut self, snapshot: &Snapshot, now: f64, settings: &HistorySettings) {
+    fn learn(
+        &mut self,
+        snapshot: &Snapshot,
+        now: f64,
+        settings: &HistorySettings,
+        measured: &mut dyn FnMut(SampledRates),
+    ) {
         self.number = self.number.wrapping_add(1);
         let (mut new, mut departures) = (HashMap::<Key, Vec<&Region>>::default(), Vec::new());
         let (first_turn, mut deviations) = (self.turn, [0.0; KINDS]);
@@ -127,7 +144,9 @@ impl Memory {
             track.listed_in = self.number;
             let moment =
                 Moment { now, turn: table.turn, typical_deviations: self.typical_deviations };
-            departures.extend(track.observe(region, &moment, settings));
+            let (departure, rates) = track.observe(region, &moment, settings);
+            departures.extend(departure);
+            measured(rates);
             for (sum, rate) in deviations.iter_mut().zip(&track.rates) {
                 *sum += f64::from(rate.deviation()).powi(2);
             }

@@ -44,6 +44,18 @@ pub(super) struct Track {
     counts: [Option<NonZeroU64>; KINDS],
 }
 
+/// A region's requests a second since the snapshot before, as measured and not smoothed. A rate is
+/// `None` if that interval does not show it.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct SampledRates {
+    /// Reads.
+    pub read_rate: Option<f32>,
+    /// Writes.
+    pub write_rate: Option<f32>,
+    /// Coprocessor calls.
+    pub cp_rate: Option<f32>,
+}
+
 /// When a sample was taken, and among what.
 pub(super) struct Moment {
     pub(super) now: f64,
@@ -97,7 +109,7 @@ impl Track {
         region: &Region,
         moment: &Moment,
         settings: &HistorySettings,
-    ) -> Option<Departure> {
+    ) -> (Option<Departure>, SampledRates) {
         let now = moment.now;
         // So far back, the clock was wrong or has been set: waiting for it could take years.
         if now < self.seen_at - settings.window.max(settings.cool_down).as_secs_f64() {
@@ -105,12 +117,12 @@ impl Track {
             *self = Self { rates, cases, samples, server, address, listed_in, ..Self::NEW };
         }
         if now < self.seen_at {
-            return None;
+            return Default::default();
         }
         self.seen_at = now;
         let departure = region.server.as_deref().and_then(|server| self.place(server, now));
-        self.sample(region, moment, settings);
-        departure
+        let [read_rate, write_rate, cp_rate] = self.sample(region, moment, settings);
+        (departure, SampledRates { read_rate, write_rate, cp_rate })
     }
 
     fn place(&mut self, server: &str, now: f64) -> Option<Departure> {
@@ -124,20 +136,27 @@ impl Track {
         Some(Departure { from, server: earlier, last_there_in })
     }
 
-    fn sample(&mut self, region: &Region, moment: &Moment, settings: &HistorySettings) {
+    fn sample(
+        &mut self,
+        region: &Region,
+        moment: &Moment,
+        settings: &HistorySettings,
+    ) -> [Option<f32>; KINDS] {
         let &Moment { now, turn, typical_deviations } = moment;
         let (counts, given) = (counts(region), given_rates(region));
         let seconds = now - self.sampled_at;
         let is_silent = counts == [None; KINDS] && given == [None; KINDS];
         if is_silent || seconds <= 0.0 || seconds < settings.min_interval.as_secs_f64() {
-            return;
+            return [None; KINDS];
         }
+        let mut samples = [None; KINDS];
         let (window, before) = (settings.window.as_secs_f32(), self.requests());
         let (mut requests, mut change, mut has_sample) = (0.0, 0.0, false);
         for kind in 0..KINDS {
             let counted = self.counted_rate(kind, counts[kind], seconds);
             let (was, rate) = (self.requests_of(kind), &mut self.rates[kind]);
-            match given[kind].or(counted).map(|sample| sample as f32) {
+            samples[kind] = given[kind].or(counted).map(|sample| sample as f32);
+            match samples[kind] {
                 Some(sample) if seconds.is_finite() => {
                     has_sample = true;
                     match rate.add(sample, seconds as f32, window, typical_deviations[kind]) {
@@ -164,6 +183,7 @@ impl Track {
             self.is_unmeasured = false;
         }
         (self.sampled_at, self.reopened) = (now, false);
+        samples
     }
 
     fn requests_of(&self, kind: usize) -> f32 {
