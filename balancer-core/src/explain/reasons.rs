@@ -26,7 +26,7 @@ pub(crate) fn reasons(
     let problem = evaluator.problem();
     let mut reasons = broken_rules(problem, start);
     match decision {
-        Decision::Gains(cost) => reasons.push(imbalance(problem, start, cost)),
+        Decision::Gains(cost) => reasons.extend(imbalance(problem, start, cost)),
         Decision::Mends if reasons.is_empty() => {
             reasons.push(Reason::Improvable { cost: "rules".into() })
         }
@@ -83,39 +83,44 @@ fn waiting(cluster: &Cluster) -> Vec<Reason> {
     reasons
 }
 
-/// What shows best that a cost can be lowered.
-fn imbalance(problem: &Problem, start: &Assessment, cost: &str) -> Reason {
+/// What shows best that a cost can be lowered. Traffic is what an operator feels, so its worst
+/// overload is named too, whichever cost falls most.
+fn imbalance(problem: &Problem, start: &Assessment, cost: &str) -> Vec<Reason> {
     let (cluster, headroom) = (problem.cluster, problem.config.balance.headroom);
-    // Traffic is what an operator feels, so an overload comes first whatever else is uneven.
-    let traffic = worst_overload(problem, start, |view| {
-        view.load.is_traffic() && view.floor < 1.0 + headroom
-    });
+    let can_fall = |view: &LoadView| {
+        view.extremes
+            .is_some_and(|[busiest, _]| view.ratio(busiest) > view.floor * (1.0 + headroom))
+    };
+    let traffic = worst_overload(problem, start, |view| view.load.is_traffic() && can_fall(view));
+    let traffic = traffic.map(|(view, busiest)| overloaded(cluster, view, busiest));
     let own = start.loads.iter().find(|view| match view.load {
         LoadId::REGIONS => cost == "region_count" || cost == "table_skew",
         LoadId::PRIMARIES => cost == "primary_count",
         load => cost == cluster.load_name(load),
     });
-    if let Some(view) = own
-        && let Some([busiest, idlest]) = view.extremes
-    {
-        let (over, under) = (view.ratio(busiest) / view.floor - 1.0, 1.0 - view.ratio(idlest));
-        let is_notable = |server: ServerId, gap: f64| {
-            gap > headroom
-                && (!view.load.is_count() || (view.held[server] - view.fair[server]).abs() >= 1.0)
-        };
-        if !view.load.is_traffic() && under > over && is_notable(idlest, under) {
-            return Reason::Underfilled { emptiest: server_load(cluster, view, idlest) };
-        }
-        if is_notable(busiest, over) {
-            return overloaded(cluster, view, busiest);
-        }
+    let is_for_traffic = cost == "next_peak" || own.is_some_and(|view| view.load.is_traffic());
+    if is_for_traffic && let Some(traffic) = traffic {
+        return vec![traffic];
     }
-    match traffic {
-        Some((view, busiest)) if cost == "next_peak" || cluster.find_load(cost).is_some() => {
-            overloaded(cluster, view, busiest)
-        }
-        _ => Reason::Improvable { cost: cost.into() },
+    let own = own.and_then(|view| most_uneven(problem, view));
+    [own.unwrap_or_else(|| Reason::Improvable { cost: cost.into() })]
+        .into_iter()
+        .chain(traffic)
+        .collect()
+}
+
+/// The server that is furthest from its share of a load, if it is notably far.
+fn most_uneven(problem: &Problem, view: &LoadView) -> Option<Reason> {
+    let (cluster, [busiest, idlest]) = (problem.cluster, view.extremes?);
+    let (over, under) = (view.ratio(busiest) / view.floor - 1.0, 1.0 - view.ratio(idlest));
+    let is_notable = |server: ServerId, gap: f64| {
+        gap > problem.config.balance.headroom
+            && (!view.load.is_count() || (view.held[server] - view.fair[server]).abs() >= 1.0)
+    };
+    if !view.load.is_traffic() && under > over && is_notable(idlest, under) {
+        return Some(Reason::Underfilled { emptiest: server_load(cluster, view, idlest) });
     }
+    is_notable(busiest, over).then(|| overloaded(cluster, view, busiest))
 }
 
 fn overloaded(cluster: &Cluster, view: &LoadView, busiest: ServerId) -> Reason {

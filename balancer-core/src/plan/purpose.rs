@@ -15,11 +15,15 @@ pub(super) fn find_purposes(start: &Evaluator, moves: &mut [Intent]) {
     let price = problem.move_price();
     let mut purposes: Vec<_> =
         own.iter().map(|&(gain, cost)| (gain >= price).then_some(cost)).collect();
+    let count = problem.weights.all().iter().position(|cost| cost.0 == "region_count");
+    keep_net_moves(start, moves, &mut purposes, count);
     // For each server, the purpose of a move into it, and of one out of it.
     let mut known = vec![[None; 2]; problem.cluster.servers().len()];
     // The second pass reaches the far end of a chain of three moves.
     for _ in 0..2 {
         for (intent, &purpose) in moves.iter().zip(&purposes) {
+            // A move for the count needs no other to make up for it.
+            let purpose = purpose.filter(|&cost| Some(cost) != count);
             for (direction, server) in [intent.step.to, intent.step.from].into_iter().enumerate() {
                 if let Some(server) = server {
                     known[server][direction] = known[server][direction].or(purpose);
@@ -36,6 +40,32 @@ pub(super) fn find_purposes(start: &Evaluator, moves: &mut [Intent]) {
     }
     for ((intent, purpose), (_, own)) in moves.iter_mut().zip(purposes).zip(own) {
         intent.cost = purpose.unwrap_or(own);
+    }
+}
+
+/// No more moves are for the `count` than their servers lose and gain regions in all.
+fn keep_net_moves(
+    start: &Evaluator,
+    moves: &[Intent],
+    purposes: &mut [Option<usize>],
+    count: Option<usize>,
+) {
+    let mut gains = vec![0i64; start.cluster().servers().len()];
+    for intent in moves {
+        for (server, gain) in [(intent.step.from, -1), (intent.step.to, 1)] {
+            if let Some(server) = server {
+                gains[server] += gain;
+            }
+        }
+    }
+    for (intent, purpose) in moves.iter().zip(purposes).filter(|(_, purpose)| **purpose == count) {
+        let Some((from, to)) = intent.step.from.zip(intent.step.to) else { continue };
+        if gains[from] < 0 || gains[to] > 0 {
+            gains[from] += 1;
+            gains[to] -= 1;
+        } else {
+            *purpose = None;
+        }
     }
 }
 

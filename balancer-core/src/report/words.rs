@@ -12,6 +12,7 @@ pub fn load_words(load: &str) -> String {
         "read_rate" => "reads".into(),
         "write_rate" => "writes".into(),
         "cp_rate" => "coprocessor calls".into(),
+        "primaries" => "primary replicas".into(),
         "storefile_mb" => "store files".into(),
         "memstore_mb" => "memstore".into(),
         other => other.escape_debug().to_string(),
@@ -109,11 +110,11 @@ impl Display for Reason {
             Self::Indivisible { busiest, region } => {
                 write!(
                     f,
-                    "{busiest}, and no move helps: region {region:?} is too large for any server"
+                    "{busiest}, and no move helps: region {region:?} alone is more than a server's share"
                 )
             }
             Self::Tolerated { busiest } => {
-                write!(f, "{busiest}, but no move is likely to gain what it costs")
+                write!(f, "{busiest}, but moves would gain too little to be worth it")
             }
             Self::Idle { idlest } => {
                 write!(f, "{idlest}, which alone is no reason to move a region")
@@ -237,10 +238,12 @@ pub(crate) fn describe_advice(advice: &Advice) -> String {
             }
         }
         AdviceKind::Compact => {
-            let regions = counted(advice.regions.len() as u64, "region reads", "regions read");
+            let regions =
+                counted(advice.regions.len() as u64, "region that reads", "regions that read");
             let first = text(&advice.regions.first().cloned());
             format!(
-                "{regions} the most from other hosts. A major compaction makes them local; start with {first:?}."
+                "Run a major compaction on the {regions} the most data from other hosts, to make that data \
+                 local. Start with {first:?}."
             )
         }
     }
