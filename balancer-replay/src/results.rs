@@ -28,6 +28,8 @@ pub struct Results {
     pub assertions: Vec<Judgement>,
     /// Assertions about a policy that did not run.
     pub skipped_assertions: usize,
+    /// Those assertions, in words.
+    pub skipped_claims: Vec<String>,
     /// The start, then the end of each round.
     pub seconds: Vec<f64>,
     /// In the order that they were asked for.
@@ -54,9 +56,12 @@ impl Results {
         measured: &[PolicySamples],
     ) -> Self {
         let Input { scenario, times, .. } = input;
-        let mut assertions = Vec::new();
+        let (mut assertions, mut skipped_claims) = (Vec::new(), Vec::new());
         for assertion in &scenario.assertions {
-            assertions.extend(Judgement::of(assertion, measured, times, scenario.warm_up));
+            match Judgement::of(assertion, measured, times, scenario.warm_up) {
+                Some(judgement) => assertions.push(judgement),
+                None => skipped_claims.push(assertion.claim()),
+            }
         }
         Self {
             input: input.source().to_string(),
@@ -65,7 +70,8 @@ impl Results {
             seed,
             repetitions,
             passed: assertions.iter().all(|judgement| judgement.passed),
-            skipped_assertions: scenario.assertions.len() - assertions.len(),
+            skipped_assertions: skipped_claims.len(),
+            skipped_claims,
             assertions,
             seconds: times.iter().map(Duration::as_secs_f64).collect(),
             policies: measured.iter().map(|policy| PolicyResults::new(policy, input)).collect(),

@@ -15,6 +15,5 @@ mod service;
 mod settings;
 mod terminal;
 mod text;
-mod words;
 
 pub use cli::{main, run};

@@ -1,12 +1,15 @@
 //! Who answers a command's questions.
 
-use balancer_core::{Balancer, ClusterExplanation, Control, Plan, RegionExplanation, Verdict};
+use balancer_core::{
+    Balancer, ClusterExplanation, Control, Plan, RegionExplanation, Usage, Verdict,
+};
 
 use crate::{case::Case, failure::Failure};
 
 /// A balancer, in this process or elsewhere.
 pub(crate) trait Planner {
-    fn plan(&self, case: &Case, control: Control<'_>) -> Result<Plan, Failure>;
+    /// With the plan's usage, if that comes at no cost.
+    fn plan(&self, case: &Case, control: Control<'_>) -> Result<(Plan, Option<Usage>), Failure>;
     /// Judges the case's moves, or with none its snapshot.
     fn check(&self, case: &Case) -> Result<Verdict, Failure>;
     fn explain(&self, case: &Case) -> Result<ClusterExplanation, Failure>;
@@ -19,8 +22,9 @@ pub(crate) trait Planner {
 }
 
 impl Planner for Balancer {
-    fn plan(&self, case: &Case, control: Control<'_>) -> Result<Plan, Failure> {
-        self.plan_with(&case.snapshot, control).map_err(|error| case.blame(error))
+    fn plan(&self, case: &Case, control: Control<'_>) -> Result<(Plan, Option<Usage>), Failure> {
+        let planned = self.plan_with_usage(&case.snapshot, control);
+        planned.map(|(plan, usage)| (plan, Some(usage))).map_err(|error| case.blame(error))
     }
 
     fn check(&self, case: &Case) -> Result<Verdict, Failure> {

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use balancer_conditionals::Registry;
-use balancer_core::{ClusterExplanation, Config, Control, Path, Plan, RegionExplanation, Verdict};
+use balancer_core::{
+    ClusterExplanation, Config, Control, Path, Plan, RegionExplanation, Usage, Verdict,
+};
 use balancer_service::{Answer, CallError, CallOptions, Client, Credentials};
 use serde_json::{Map, Value};
 use tokio::runtime::{Builder, Runtime};
@@ -130,8 +132,8 @@ impl Remote {
 }
 
 impl Planner for Remote {
-    fn plan(&self, case: &Case, control: Control<'_>) -> Result<Plan, Failure> {
-        self.ask(case, control, self.client.plan(&case.snapshot, &self.options))
+    fn plan(&self, case: &Case, control: Control<'_>) -> Result<(Plan, Option<Usage>), Failure> {
+        Ok((self.ask(case, control, self.client.plan(&case.snapshot, &self.options))?, None))
     }
 
     fn check(&self, case: &Case) -> Result<Verdict, Failure> {

@@ -6,11 +6,10 @@ use std::{fmt, io, io::Write, time::Duration};
 
 use balancer_core::{Control, Progress};
 use balancer_io::printable;
+use balancer_view::words::Count;
 use indicatif::{ProgressBar, ProgressStyle};
 use signal_hook::{consts::SIGINT, flag};
 use tracing::level_filters::LevelFilter;
-
-use crate::words::Count;
 
 /// Sends the library's events to standard error.
 pub(crate) fn start_logging(verbose: u8, quiet: bool) {

@@ -16,14 +16,26 @@
 //! # Ok::<(), balancer_core::Error>(())
 //! ```
 
+mod busy;
+mod cluster;
+pub mod html;
 mod load;
 mod names;
+mod notes;
+mod places;
 mod plan;
 mod server;
+pub mod status;
 mod summary;
+mod what_if;
 pub mod words;
 
+pub use busy::{BusyRegion, BusyServer, Level};
+pub use cluster::{cluster_size, supposition};
 pub use load::Load;
 pub use names::ServerNames;
+pub use notes::{Note, tolerated_peaks, unmet_heading};
+pub use places::Place;
 pub use plan::PlanView;
 pub use server::{ServerView, Standing, When};
+pub use summary::{effort, purpose_words};

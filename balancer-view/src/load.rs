@@ -29,6 +29,25 @@ impl Load<'_> {
         !self.is_count() && !self.is_size()
     }
 
+    /// Whether it is requests a second.
+    pub fn is_requests(self) -> bool {
+        matches!(self.name, "read_rate" | "write_rate" | "cp_rate")
+    }
+
+    /// Whether it mostly follows another load, and so is left out where room is short.
+    pub(crate) fn is_minor(self) -> bool {
+        matches!(self.name, "primaries" | "memstore_mb")
+    }
+
+    /// What people call it, to start a line with. A named load keeps its own spelling.
+    pub fn title(self) -> String {
+        let mut title = self.to_string();
+        if title != self.name || self.is_count() {
+            title.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+        }
+        title
+    }
+
     /// An amount with its unit: `160,000 a second`.
     pub fn amount(self, amount: f64) -> String {
         amount_words(self.name, amount)

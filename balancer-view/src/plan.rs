@@ -1,8 +1,8 @@
 //! A plan, joined with its snapshot and with each server's loads.
 
-use std::cmp::Reverse;
+use std::cmp::{Ordering, Reverse};
 
-use balancer_core::{Config, Name, Peak, Plan, Region, Snapshot, Usage};
+use balancer_core::{Config, Name, Peak, Plan, Region, ServerState, Snapshot, Usage};
 use foldhash::{HashMap, HashSet};
 
 use crate::load::Load;
@@ -22,15 +22,24 @@ pub struct PlanView<'a> {
     pub loads: Vec<Load<'a>>,
     /// In the snapshot's order.
     pub servers: Vec<ServerView<'a>>,
+    pub(crate) config: &'a Config,
+    main_load: Option<Load<'a>>,
     moved: HashMap<&'a str, &'a Region>,
 }
 
 impl<'a> PlanView<'a> {
     /// `usage` is that of the snapshot and the plan's moves, under `config`.
-    pub fn new(snapshot: &'a Snapshot, config: &Config, plan: &'a Plan, usage: &'a Usage) -> Self {
+    pub fn new(
+        snapshot: &'a Snapshot,
+        config: &'a Config,
+        plan: &'a Plan,
+        usage: &'a Usage,
+    ) -> Self {
         let names = ServerNames::of(snapshot);
         // A faulty config gives no usage, so the fallback is never a wrong answer.
         let completed = config.complete(&snapshot.servers).unwrap_or((&snapshot.servers).into());
+        // The plan may come from a service, with rules that the usage was not counted under.
+        let dedicated: HashSet<_> = plan.dedicated.iter().flat_map(|pool| &pool.servers).collect();
         let mut servers = Vec::with_capacity(snapshot.servers.len());
         for ((server, completed), usage) in
             snapshot.servers.iter().zip(completed.iter()).zip(&usage.servers)
@@ -41,12 +50,15 @@ impl<'a> PlanView<'a> {
                 state: completed.state,
                 limits: completed.limits.clone(),
                 usage,
+                is_dedicated: dedicated.contains(&server.name),
                 tolerance: config.trigger.load_tolerance,
             });
         }
         let loads = usage.loads.iter().enumerate().map(|(index, name)| Load { name, index });
         let moved = moved_regions(snapshot, plan);
-        Self { snapshot, plan, names, loads: loads.collect(), servers, moved }
+        let loads = loads.collect();
+        let view = Self { snapshot, plan, names, loads, servers, config, main_load: None, moved };
+        Self { main_load: view.worst(When::Before).map(|(_, standing)| standing.load), ..view }
     }
 
     /// The region of this name, if the plan moves it.
@@ -79,7 +91,56 @@ impl<'a> PlanView<'a> {
 
     /// The load that is worst before the plan. Headlines are about it.
     pub fn main_load(&self) -> Option<Load<'a>> {
-        self.worst(When::Before).map(|(_, standing)| standing.load)
+        self.main_load
+    }
+
+    /// The main load, then other traffic, then the rest.
+    pub fn loads_by_concern(&self) -> Vec<Load<'a>> {
+        let mut loads = self.loads.clone();
+        loads.sort_by_key(|&load| (Some(load) != self.main_load, !load.is_traffic()));
+        loads
+    }
+
+    /// The servers, those that need a look first. Dead ones without regions are left out, as a
+    /// master remembers every past run of a server.
+    pub fn ranked_servers(&self) -> Vec<&ServerView<'a>> {
+        let mut ranked = Vec::new();
+        for server in &self.servers {
+            let holds_any = |&load: &Load<'a>| server.standing(load, When::Before).amount > 0.0;
+            if server.state != ServerState::Dead || self.loads.iter().any(holds_any) {
+                ranked.push((server, server.worst_ever(&self.loads)));
+            }
+        }
+        ranked.sort_by(|a, b| match (a.1, b.1) {
+            (Some((_, a)), Some((_, b))) => b.by_concern(&a),
+            _ => Ordering::Equal,
+        });
+        ranked.into_iter().map(|(server, _)| server).collect()
+    }
+
+    /// How many servers traffic overloads.
+    pub fn hot_servers(&self, when: When) -> usize {
+        let worst = self.servers.iter().filter_map(|server| server.worst(&self.loads, when));
+        worst.filter(Standing::is_hot).count()
+    }
+
+    /// Whether the plan moves any region. If not, before and after are the same.
+    pub fn has_moves(&self) -> bool {
+        !self.plan.moves.is_empty()
+    }
+
+    /// The sides of the plan that are worth showing.
+    pub fn sides(&self) -> &'static [When] {
+        if self.has_moves() { &When::BOTH } else { &[When::Before] }
+    }
+
+    /// What to call a side of this plan.
+    pub fn side_words(&self, when: When) -> &'static str {
+        match when {
+            _ if !self.has_moves() => "now",
+            When::Before => "before",
+            When::After => "after",
+        }
     }
 
     /// The busiest server for `load`.

@@ -5,6 +5,10 @@ use std::cmp::Ordering;
 use balancer_core::{Entries, Server, ServerState, ServerUsage};
 
 use crate::load::Load;
+use crate::words::{name, times};
+
+/// A server is nearly idle if it lacks more than this part of its share.
+const IDLE_SHORTFALL: f64 = 0.75;
 
 /// One side of a plan.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,6 +17,11 @@ pub enum When {
     Before,
     /// Once every move is made.
     After,
+}
+
+impl When {
+    /// Before, then after.
+    pub const BOTH: [Self; 2] = [Self::Before, Self::After];
 }
 
 /// A server with its loads.
@@ -27,6 +36,7 @@ pub struct ServerView<'a> {
     /// Likewise.
     pub limits: Entries<f64>,
     pub(crate) usage: &'a ServerUsage,
+    pub(crate) is_dedicated: bool,
     pub(crate) tolerance: f64,
 }
 
@@ -47,7 +57,7 @@ pub struct Standing<'a> {
 impl<'a> ServerView<'a> {
     /// Whether isolation keeps it for certain regions.
     pub fn is_dedicated(&self) -> bool {
-        self.usage.dedicated
+        self.is_dedicated
     }
 
     /// Its amount of `load`.
@@ -57,11 +67,11 @@ impl<'a> ServerView<'a> {
             When::Before => (&usage.before, &usage.fair_before, &usage.excess_before),
             When::After => (&usage.after, &usage.fair, &usage.excess),
         };
-        let excess = excesses.get(load.index).copied().flatten();
+        let excess = excesses.get(load.index).copied().flatten().filter(|_| !self.is_dedicated);
         Standing {
             load,
             amount: amounts[load.index],
-            fair: Some(shares[load.index]).filter(|&fair| fair > 0.0 && !usage.dedicated),
+            fair: Some(shares[load.index]).filter(|&fair| fair > 0.0 && !self.is_dedicated),
             is_overloaded: excess.is_some_and(|excess| excess > self.tolerance),
             excess,
         }
@@ -71,6 +81,27 @@ impl<'a> ServerView<'a> {
     pub fn worst(&self, loads: &[Load<'a>], when: When) -> Option<Standing<'a>> {
         // Of equals, `max_by` takes the last.
         loads.iter().rev().map(|&load| self.standing(load, when)).max_by(Standing::by_concern)
+    }
+
+    /// Its worst standing on either side of the plan.
+    pub fn worst_ever(&self, loads: &[Load<'a>]) -> Option<(When, Standing<'a>)> {
+        let (before, after) =
+            self.worst(loads, When::Before).zip(self.worst(loads, When::After))?;
+        Some(match after.by_concern(&before) {
+            Ordering::Greater => (When::After, after),
+            _ => (When::Before, before),
+        })
+    }
+
+    /// What sets it apart, if anything does: `draining`, `dedicated`.
+    pub fn role(&self) -> Option<&'static str> {
+        match self.state {
+            ServerState::Dead => Some("dead"),
+            ServerState::Draining => Some("draining"),
+            _ if self.server.grace_until.is_some() => Some("in a grace period"),
+            ServerState::Cordoned => Some("cordoned"),
+            _ => self.is_dedicated().then_some("dedicated"),
+        }
     }
 }
 
@@ -83,6 +114,22 @@ impl Standing<'_> {
     /// Whether it is overloaded by traffic.
     pub fn is_hot(&self) -> bool {
         self.is_overloaded && self.load.is_traffic()
+    }
+
+    /// Whether it has less than a quarter of its share of a load that is large enough to matter.
+    pub fn is_idle(&self) -> bool {
+        self.excess.is_some_and(|excess| excess < -IDLE_SHORTFALL)
+    }
+
+    /// `rs29 has 5.85× its share of reads (160,000 a second)`.
+    pub fn words(&self, server: &str) -> String {
+        let (ratio, amount) = (times(self.ratio().unwrap_or(0.0)), self.load.amount(self.amount));
+        format!("{} has {ratio} its share of {} ({amount})", name(server), self.load)
+    }
+
+    /// The word for its overload, if it has one.
+    pub fn mark(&self) -> Option<&'static str> {
+        self.is_overloaded.then_some(if self.is_hot() { "hot" } else { "overloaded" })
     }
 
     /// An overload comes first, and traffic before counts and sizes, as clients feel it.

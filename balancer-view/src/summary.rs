@@ -1,18 +1,19 @@
-//! A round on one line.
+//! What a plan does, in a line or a sentence.
 
-use balancer_core::Peak;
+use balancer_core::{Peak, Plan, Stopped, load_words};
 
 use crate::words::{Count, Grouped, first_few, megabytes, name, percent};
 use crate::{load::Load, plan::PlanView, server::When};
 
 const TABLES_NAMED: usize = 3;
+const PURPOSES_NAMED: usize = 12;
 
 impl PlanView<'_> {
     /// One line for a log: the moves, the busiest server before and after, locality, and the
     /// tables that move. `group` is the server group that the plan is for, if it is for one.
     pub fn summary(&self, group: Option<&str>) -> String {
         let (before, after) = (&self.plan.before, &self.plan.after);
-        let has_moves = !self.plan.moves.is_empty();
+        let has_moves = self.has_moves();
         let change = |before: String, after: String| match has_moves {
             true => format!("{before} -> {after}"),
             false => before,
@@ -27,7 +28,7 @@ impl PlanView<'_> {
         loads.extend(left_over.map(|(_, standing)| standing.load));
         loads.dedup();
         for load in loads {
-            let [was, is] = [When::Before, When::After].map(|when| match self.peak(load, when) {
+            let [was, is] = When::BOTH.map(|when| match self.peak(load, when) {
                 Some(peak) => self.peak_words(load, peak),
                 None => "none".to_owned(),
             });
@@ -48,6 +49,34 @@ impl PlanView<'_> {
         group.unwrap_or_default() + &parts.join("; ")
     }
 
+    /// How much moves: `416 moves in 8 waves: 1.7% of the regions, with 1.2 TB.`
+    pub fn extent(&self) -> String {
+        let Some(last) = self.plan.moves.last() else { return "No moves.".to_owned() };
+        let (moves, waves) = (self.plan.moves.len(), u64::from(last.wave) + 1);
+        let share = match moves as f64 / self.snapshot.regions.len() as f64 {
+            ..0.001 => "under 0.1%".to_owned(),
+            share => percent(share),
+        };
+        let size = match self.moved_megabytes() {
+            0.0 => String::new(),
+            size => format!(", with {}", megabytes(size)),
+        };
+        format!(
+            "{} in {}: {share} of the regions{size}.",
+            Count(moves, "move"),
+            Count(waves, "wave")
+        )
+    }
+
+    /// What the moves are for: `334 for reads, 82 for writes`.
+    pub fn purposes(&self) -> String {
+        let reasons = self.moves_by_reason().into_iter();
+        let purposes = reasons.map(|(reason, moves)| {
+            format!("{} for {}", Grouped(moves), purpose_words(self.plan, reason))
+        });
+        first_few(purposes, PURPOSES_NAMED)
+    }
+
     /// The tables with the most moves: `orders (12), users (3) and 2 more`.
     pub fn tables_moved(&self) -> String {
         let tables = self.moves_by_table().into_iter();
@@ -59,5 +88,53 @@ impl PlanView<'_> {
     pub fn peak_words(&self, load: Load<'_>, peak: &Peak) -> String {
         let (server, amount) = (name(self.names.short(&peak.server)), load.amount(peak.amount));
         format!("{server} at {:.2} times its share ({amount})", peak.ratio)
+    }
+}
+
+/// What a move with this `reason` is for: `reads`, `rule isolate-meta`.
+pub fn purpose_words(plan: &Plan, reason: &str) -> String {
+    let words = match reason {
+        "offline" => "offline regions",
+        "drain" => "draining servers",
+        _ if plan.before.violations.contains_key(reason) => {
+            return format!("rule {}", name(reason));
+        }
+        "region_count" => "region counts",
+        "primary_count" => "primary counts",
+        "table_skew" | "spread_skew" => "table spread",
+        "next_peak" => "the next peak",
+        "server_locality" => "locality",
+        "rack_locality" => "rack locality",
+        "cached" => "warm caches",
+        "replica_host" => "replicas on one host",
+        "replica_rack" => "replicas in one rack",
+        "host_balance" => "even hosts",
+        other => return name(&load_words(other)),
+    };
+    words.to_owned()
+}
+
+/// How the search ended, and what it took.
+pub fn effort(plan: &Plan) -> String {
+    let ending = match plan.stopped {
+        Stopped::Converged => "The search finished",
+        Stopped::Balanced => "No search was run; --force runs one",
+        Stopped::NotWorthIt => "The search found too little to be worth the moves",
+        Stopped::NeedsRates => "To balance the load, give an earlier snapshot first, or --force",
+        Stopped::OutOfScope => "The scope leaves out balancing",
+        Stopped::StepLimit => "The budget of steps ran out",
+        Stopped::MoveLimit => "The budget of moves holds the plan back; plan again afterwards",
+        Stopped::TimeLimit => "Time ran out, so this is the best plan so far",
+        Stopped::Cancelled => "Interrupted, so this is the best plan so far",
+        _ => "The search ended",
+    };
+    let time = match plan.elapsed_ms {
+        ms @ ..10.0 => format!("{ms:.1} ms"),
+        ms @ ..1000.0 => format!("{ms:.0} ms"),
+        ms => format!("{:.1} s", ms / 1000.0),
+    };
+    match plan.steps {
+        0 => format!("{ending} ({time})."),
+        steps => format!("{ending} ({} in {time}, seed {}).", Count(steps, "step"), plan.seed),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use balancer_core::amount_words;
+use balancer_core::{Timestamp, amount_words};
 use balancer_io::printable;
 
 /// A whole number with its thousands apart: `24,000`.
@@ -50,6 +50,31 @@ pub fn percent(share: f64) -> String {
     format!("{:.1}%", 100.0 * share)
 }
 
+/// 1.5 is `1.50×`.
+pub fn times(ratio: f64) -> String {
+    format!("{ratio:.2}×")
+}
+
+/// A length of time, to two units: `40 s`, `1 h 5 min`.
+pub fn duration(seconds: f64) -> String {
+    let seconds = seconds.round() as u64;
+    let ((large, large_unit), (small, small_unit)) = match seconds {
+        ..60 => return format!("{seconds} s"),
+        60..3600 => ((seconds / 60, "min"), (seconds % 60, "s")),
+        3600..86_400 => ((seconds / 3600, "h"), (seconds / 60 % 60, "min")),
+        _ => ((seconds / 86_400, "d"), (seconds / 3600 % 24, "h")),
+    };
+    match small {
+        0 => format!("{large} {large_unit}"),
+        _ => format!("{large} {large_unit} {small} {small_unit}"),
+    }
+}
+
+/// `2027-01-04 12:05:00 UTC`.
+pub fn moment(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
 /// A name as printable text of at most 120 bytes.
 pub fn name(text: &str) -> String {
     shortened(text, 120)
@@ -82,6 +107,12 @@ mod tests {
     fn counts_read_as_people_write_them() {
         assert_eq!(Count(1_u32, "move").to_string(), "1 move");
         assert_eq!(Count(1_024_000_usize, "move").to_string(), "1,024,000 moves");
+    }
+
+    #[test]
+    fn a_duration_has_at_most_two_units() {
+        let words = [-5.0, 59.6, 90.0, 3930.0, 90_000.0].map(duration);
+        assert_eq!(words, ["0 s", "1 min", "1 min 30 s", "1 h 5 min", "1 d 1 h"]);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use balancer_conditionals::Registry;
+use balancer_view::ServerNames;
 
 use crate::case::{Case, WhatIfFlags, one_from_stdin};
 use crate::output::{AnswerOutput, spare};
@@ -50,7 +51,7 @@ impl Args {
         let planner = self.service.planner(&settings, registry)?;
         let case = Case::read(&self.snapshots, &self.what_if, settings)?;
         if let Some(region) = &self.region {
-            let names = text::ServerNames::of(&case.snapshot);
+            let names = ServerNames::of(&case.snapshot);
             let to = self.to.as_deref().map(|server| names.full(server));
             let answer = planner.explain_region(&case, region, to)?;
             self.output.write(&answer, |out| text::region(out, &case, &answer, self.show))?;

@@ -1,8 +1,9 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use balancer_conditionals::Registry;
-use balancer_core::Stopped;
+use balancer_core::{Plan, Stopped, Usage};
 use balancer_io::{Format, hbase};
+use balancer_view::{PlanView, effort, html::plan_page};
 
 use crate::case::{Case, WhatIfFlags, one_from_stdin};
 use crate::failure::{Failure, Outcome};
@@ -72,14 +73,19 @@ impl Args {
         let settings = self.search.over(self.service.settings(&self.rules)?);
         let planner = self.service.planner(&settings, registry)?;
         let case = Case::read(&self.snapshots, &self.what_if, settings)?;
-        let plan = terminal::with_progress(|control| planner.plan(&case, control))?;
+        let (plan, usage) = terminal::with_progress(|control| planner.plan(&case, control))?;
         // Nobody reads `stopped` in a file that goes straight to a script.
         let is_text = matches!(self.format(), PlanFormat::Text);
         if !is_text && matches!(plan.stopped, Stopped::NeedsRates | Stopped::Cancelled) {
-            terminal::warn(text::effort(&plan));
+            terminal::warn(effort(&plan));
         }
+        let usage = match usage {
+            None if is_text || self.report.is_given() => count_usage(&case, &plan, registry)?,
+            usage => usage.unwrap_or_default(),
+        };
+        let view = || PlanView::new(&case.snapshot, &case.settings.config, &plan, &usage);
         write_to(&self.output.file, |out| match self.format() {
-            PlanFormat::Text => text::plan(out, &case, &plan, self.show),
+            PlanFormat::Text => text::plan(out, &case, &view(), self.show),
             PlanFormat::Json => Format::Json.write(out, &plan),
             PlanFormat::Yaml => Format::Yaml.write(out, &plan),
             PlanFormat::HbaseShell => {
@@ -87,7 +93,7 @@ impl Args {
                 hbase::write_shell_script(&plan, out)
             }
         })?;
-        self.report.write_plan(&case, &plan, registry)?;
+        self.report.write(|| plan_page(&view(), &case.source.to_string(), &case.supposed))?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -98,4 +104,10 @@ impl Args {
             None => PlanFormat::Text,
         })
     }
+}
+
+/// A service may have planned with rules that this build lacks. Loads need none.
+fn count_usage(case: &Case, plan: &Plan, registry: &Registry) -> Result<Usage, Failure> {
+    let balancer = case.settings.balancer(registry).unwrap_or_default();
+    balancer.usage(&case.snapshot, &plan.moves).map_err(|error| case.blame(error))
 }

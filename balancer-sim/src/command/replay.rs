@@ -67,7 +67,7 @@ impl Args {
             replay(&input, registry, &options)
         })?;
         self.output.write(&results, |out| text::replay(out, &results))?;
-        self.report.write(|| Ok(replay_page(&results, &input.events())))?;
+        self.report.write(|| replay_page(&results, &input.events()))?;
         Ok(if results.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }

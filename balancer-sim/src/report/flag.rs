@@ -3,12 +3,8 @@
 use std::fmt::Display;
 use std::path::{self, Path, PathBuf};
 
-use balancer_conditionals::Registry;
-use balancer_core::Plan;
-
-use super::plan::PlanPage;
+use crate::failure::Failure;
 use crate::output::{spare, write_to};
-use crate::{case::Case, failure::Failure};
 
 /// `--report`.
 #[derive(clap::Args)]
@@ -35,28 +31,15 @@ impl ReportFlag {
         spare(report, inputs)
     }
 
-    /// Writes the page, which is made only if a report was asked for.
-    pub(crate) fn write<Page: Display>(
-        &self,
-        page: impl FnOnce() -> Result<Page, Failure>,
-    ) -> Result<(), Failure> {
-        let Some(report) = &self.report else { return Ok(()) };
-        let page = page()?;
-        write_to(report, |out| writeln!(out, "{page}"))
+    pub(crate) fn is_given(&self) -> bool {
+        self.report.is_some()
     }
 
-    pub(crate) fn write_plan(
-        &self,
-        case: &Case,
-        plan: &Plan,
-        registry: &Registry,
-    ) -> Result<(), Failure> {
-        self.write(|| {
-            // A service may have planned with rules that this build lacks. Loads need none.
-            let balancer = case.settings.balancer(registry).unwrap_or_default();
-            let usage = balancer.usage(&case.snapshot, &plan.moves);
-            Ok(PlanPage::new(case, plan, &usage.map_err(|error| case.blame(error))?))
-        })
+    /// Writes the page, which is made only if a report was asked for.
+    pub(crate) fn write<Page: Display>(&self, page: impl FnOnce() -> Page) -> Result<(), Failure> {
+        let Some(report) = &self.report else { return Ok(()) };
+        let page = page();
+        write_to(report, |out| writeln!(out, "{page}"))
     }
 }
 

@@ -4,10 +4,11 @@ use std::io::{self, Write};
 
 use balancer_core::{Candidate, ClusterExplanation, Outcome, RegionExplanation, ServerState};
 use balancer_io::printable;
+use balancer_view::words::{Count, Grouped, Sentence};
+use balancer_view::{ServerNames, tolerated_peaks};
 
-use super::{ServerNames, Table, heading, score};
+use super::{Table, heading, paragraph::paragraph, score};
 use crate::case::Case;
-use crate::words::{Count, Grouped, Sentence, paragraph};
 
 pub(crate) fn cluster(
     out: &mut dyn Write,
@@ -18,22 +19,25 @@ pub(crate) fn cluster(
     writeln!(out, "The balancer would {}run.", if answer.runs { "" } else { "not " })?;
     writeln!(out, "{}\n", paragraph("Why: ", Sentence(&answer.why)))?;
     score::write(out, &answer.score, None, &ServerNames::of(&case.snapshot))?;
-    if answer.score.total_cost > 0.0 {
-        write!(out, "\n{}", cost_shares(answer))?;
+    if let Some(remark) = tolerated_peaks(&answer.reasons, &answer.score, &case.settings.config) {
+        writeln!(out, "{}", paragraph("", remark))?;
     }
     score::write_unmet(out, "Broken", &answer.violations)?;
     if !answer.bounds.is_empty() {
         writeln!(out, "\nWhat no plan can beat")?;
     }
-    answer
-        .bounds
-        .iter()
-        .try_for_each(|bound| writeln!(out, "{}", paragraph("  - ", Sentence(bound))))
+    for bound in &answer.bounds {
+        writeln!(out, "{}", paragraph("  - ", Sentence(bound)))?;
+    }
+    if answer.score.total_cost > 0.0 {
+        write!(out, "\n{}", cost_shares(answer))?;
+    }
+    Ok(())
 }
 
 fn cost_shares(answer: &ClusterExplanation) -> Table {
     let mut table = Table::new("<>><");
-    table.row(["Cost", "weighted", "share"]);
+    table.row(["Costs that a search lowers", "weighted", "share"]);
     for (name, cost) in answer.weighted_costs.iter().filter(|&(_, &cost)| cost > 0.0) {
         let share = (cost / answer.score.total_cost).min(1.0);
         let bar = "█".repeat((share * 20.0).round() as usize);

@@ -2,7 +2,7 @@
 
 mod explain;
 mod heading;
-mod names;
+mod paragraph;
 mod plan;
 mod replay;
 mod score;
@@ -10,9 +10,7 @@ mod table;
 mod verdict;
 
 pub(crate) use explain::{cluster, region};
-pub(crate) use heading::{cluster_size, supposition};
-pub(crate) use names::ServerNames;
-pub(crate) use plan::{Moved, effort, moved_regions, plan, reasons};
+pub(crate) use plan::plan;
 pub(crate) use replay::{extent, judged_figure, replay};
 pub(crate) use table::Table;
 pub(crate) use verdict::{passes, verdict};

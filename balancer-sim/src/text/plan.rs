@@ -1,144 +1,119 @@
 //! A plan: what it does, what it achieves, its first moves, and what it leaves.
 
-use std::cmp::Reverse;
 use std::io::{self, Write};
 
-use balancer_core::{Plan, Region, RegionMove, Snapshot, Stopped};
-use balancer_io::printable;
-use foldhash::HashMap;
+use balancer_view::words::{Count, Grouped, Sentence};
+use balancer_view::{PlanView, effort, purpose_words, tolerated_peaks};
 
-use super::{ServerNames, Table, heading, score};
+use super::{Table, heading, paragraph::paragraph, score};
 use crate::case::Case;
-use crate::words::{Count, Grouped, Megabytes, Sentence, paragraph};
 
-/// Writes `plan`, with its first `shown` moves.
-pub(crate) fn plan(out: &mut dyn Write, case: &Case, plan: &Plan, shown: usize) -> io::Result<()> {
-    let names = ServerNames::of(&case.snapshot);
-    let moved = moved_regions(&case.snapshot, &plan.moves);
+const HOT_SERVERS: usize = 3;
+const HOT_REGIONS: usize = 3;
+const ZONES: usize = 10;
+
+/// Writes the plan, with its first `shown` moves.
+pub(crate) fn plan(
+    out: &mut dyn Write,
+    case: &Case,
+    view: &PlanView<'_>,
+    shown: usize,
+) -> io::Result<()> {
+    let plan = view.plan;
     heading::write(out, case)?;
-    writeln!(out, "{}", extent(plan, &moved, case.snapshot.regions.len()))?;
+    if let [verdict, loads @ ..] = &view.prospect(&case.supposed)[..] {
+        writeln!(out, "{}", paragraph("", verdict))?;
+        write_list(out, loads)?;
+        writeln!(out)?;
+    }
+    writeln!(out, "{}", view.extent())?;
     if !plan.why.is_empty() {
         writeln!(out, "{}", paragraph("Why: ", Sentence(&plan.why)))?;
     }
-    writeln!(out, "{}", effort(plan))?;
-    if !case.supposed.is_empty() {
-        writeln!(out, "{}", prospect(plan))?;
+    writeln!(out, "{}\n", effort(plan))?;
+    score::write(out, &plan.before, view.has_moves().then_some(&plan.after), &view.names)?;
+    if let Some(remark) = tolerated_peaks(&plan.reasons, &plan.before, &case.settings.config) {
+        writeln!(out, "{}", paragraph("", remark))?;
     }
-    writeln!(out)?;
-    score::write(out, &plan.before, (!plan.moves.is_empty()).then_some(&plan.after), &names)?;
-    write_dedicated(out, plan, &names)?;
-    if !plan.moves.is_empty() {
-        writeln!(out, "\n{}", paragraph("Moves by reason: ", reasons(&plan.moves)))?;
-        write_moves(out, &plan.moves, shown, &moved, &names)?;
+    write_hot_servers(out, view)?;
+    write_zones(out, view)?;
+    for note in view.notes() {
+        writeln!(out, "\n{}", note.title)?;
+        write_list(out, &note.lines)?;
+    }
+    if view.has_moves() {
+        writeln!(out, "\n{}", paragraph("Moves: ", view.purposes()))?;
+        write_moves(out, view, shown)?;
     }
     score::write_unmet(out, "Not fixed", &plan.unmet)
 }
 
-pub(crate) type Moved<'a> = HashMap<&'a str, &'a Region>;
-
-pub(crate) fn moved_regions<'a>(snapshot: &'a Snapshot, moves: &[RegionMove]) -> Moved<'a> {
-    let moving: foldhash::HashSet<&str> = moves.iter().map(|step| &*step.region).collect();
-    let regions = snapshot.regions.iter().map(|region| (&*region.name, region));
-    regions.filter(|(name, _)| moving.contains(name)).collect()
+fn write_list(out: &mut dyn Write, lines: &[String]) -> io::Result<()> {
+    lines.iter().try_for_each(|line| writeln!(out, "{}", paragraph("  - ", line)))
 }
 
-fn extent(plan: &Plan, moved: &Moved<'_>, regions: usize) -> String {
-    let Some(last) = plan.moves.last() else { return "No moves.".to_owned() };
-    let (moves, waves) = (Count(plan.moves.len(), "move"), Count(u64::from(last.wave) + 1, "wave"));
-    let percent = 100.0 * plan.moves.len() as f64 / regions as f64;
-    let share = if percent < 0.1 { "under 0.1".to_owned() } else { format!("{percent:.1}") };
-    let size: f64 = moved.values().filter_map(|region| region.storefile_mb.known()).sum();
-    let size = if size > 0.0 { format!(", with {}", Megabytes(size)) } else { String::new() };
-    format!("{moves} in {waves}: {share}% of the regions{size}.")
-}
-
-pub(crate) fn effort(plan: &Plan) -> String {
-    let ending = match plan.stopped {
-        Stopped::Converged => "The search ran its course",
-        Stopped::Balanced => "No search was needed; --force runs one",
-        Stopped::NotWorthIt => "The search found too little to be worth the moves",
-        Stopped::NeedsRates => "To balance the load, give an earlier snapshot first, or --force",
-        Stopped::OutOfScope => "The scope leaves out balancing",
-        Stopped::StepLimit => "The budget of steps ran out",
-        Stopped::MoveLimit => "The budget of moves holds the plan back; plan again afterwards",
-        Stopped::TimeLimit => "Time ran out, so this is the best plan so far",
-        Stopped::Cancelled => "Interrupted, so this is the best plan so far",
-        _ => "The search ended",
-    };
-    let time = match plan.elapsed_ms {
-        ms @ ..10.0 => format!("{ms:.1} ms"),
-        ms @ ..1000.0 => format!("{ms:.0} ms"),
-        ms => format!("{:.1} s", ms / 1000.0),
-    };
-    match plan.steps {
-        0 => format!("{ending} ({time})."),
-        steps => format!("{ending} ({} in {time}, seed {}).", Count(steps, "step"), plan.seed),
+fn write_hot_servers(out: &mut dyn Write, view: &PlanView<'_>) -> io::Result<()> {
+    let worst = view.servers.iter().filter_map(|server| server.worst_ever(&view.loads));
+    let hot = worst.filter(|(_, worst)| worst.is_hot()).count();
+    match hot {
+        0 => return Ok(()),
+        ..=HOT_SERVERS => writeln!(out, "\nHot servers")?,
+        _ => writeln!(out, "\nHot servers: the worst {HOT_SERVERS} of {}", Grouped(hot))?,
     }
-}
-
-/// The answer to a what-if.
-fn prospect(plan: &Plan) -> String {
-    let broken = plan.after.violations.iter().filter(|&(_, &count)| count > 0);
-    let broken: Vec<_> = broken.map(|(rule, _)| printable(rule)).collect();
-    match broken.is_empty() {
-        true => "After this plan, all rules and limits hold.".to_owned(),
-        false => format!("After this plan, these do not hold: {}.", broken.join(", ")),
-    }
-}
-
-fn write_dedicated(out: &mut dyn Write, plan: &Plan, names: &ServerNames<'_>) -> io::Result<()> {
-    if !plan.dedicated.is_empty() {
-        writeln!(out, "\nDedicated servers")?;
-    }
-    for pool in &plan.dedicated {
-        let servers = first_few(pool.servers.iter().map(|server| names.short(server)));
-        let tables = first_few(pool.tables.iter().map(|table| &**table));
-        writeln!(out, "  {} for {}", printable(&servers), printable(&tables))?;
+    for server in view.busy_servers(hot.min(HOT_SERVERS), HOT_REGIONS) {
+        let levels: Vec<_> = server.levels.iter().map(ToString::to_string).collect();
+        writeln!(out, "  {}, {}: {}", server.label, server.load, levels.join(" -> "))?;
+        if server.regions.is_empty() {
+            continue;
+        }
+        let mut table = Table::new("<<><<");
+        for region in server.regions {
+            let keys = region.keys.map(|[start, end]| format!("keys {start} to {end}"));
+            let name = format!("    {}", region.name);
+            table.row([name, region.table, region.amount, region.fate, keys.unwrap_or_default()]);
+        }
+        write!(out, "{}\n{table}", paragraph("    ", &server.cause))?;
     }
     Ok(())
 }
 
-fn first_few<'a>(mut names: impl ExactSizeIterator<Item = &'a str>) -> String {
-    let first = names.by_ref().take(4).collect::<Vec<_>>().join(", ");
-    match names.len() {
-        0 => first,
-        more => format!("{first} and {} more", Grouped(more)),
+fn write_zones(out: &mut dyn Write, view: &PlanView<'_>) -> io::Result<()> {
+    let (zones, Some(load)) = (view.zones(), view.main_load()) else { return Ok(()) };
+    if zones.is_empty() {
+        return Ok(());
+    }
+    let mut table = Table::new("<>><>");
+    for zone in zones.iter().take(ZONES) {
+        let amounts = view.sides().iter().map(|&when| load.amount(zone.amount(load, when)));
+        let amounts = amounts.flat_map(|amount| ["->".to_owned(), amount]).skip(1);
+        let servers = Count(zone.servers, "server").to_string();
+        table.row([format!("  {}", zone.path), servers].into_iter().chain(amounts));
+    }
+    write!(out, "\n{} by zone\n{table}", load.title())?;
+    match zones.len().saturating_sub(ZONES) {
+        0 => Ok(()),
+        more => writeln!(out, "  and {} more: see --report", Grouped(more)),
     }
 }
 
-pub(crate) fn reasons(moves: &[RegionMove]) -> String {
-    let mut counts = HashMap::<&str, usize>::default();
-    moves.iter().for_each(|step| *counts.entry(&step.reason).or_default() += 1);
-    let mut counts = Vec::from_iter(counts);
-    counts.sort_by_key(|&(reason, count)| (Reverse(count), reason));
-    let counts = counts.iter().map(|(reason, count)| format!("{} {reason}", Grouped(*count)));
-    counts.collect::<Vec<_>>().join(", ")
-}
-
-fn write_moves(
-    out: &mut dyn Write,
-    moves: &[RegionMove],
-    shown: usize,
-    moved: &Moved<'_>,
-    names: &ServerNames<'_>,
-) -> io::Result<()> {
+fn write_moves(out: &mut dyn Write, view: &PlanView<'_>, shown: usize) -> io::Result<()> {
     if shown == 0 {
         return Ok(());
     }
     let mut table = Table::new("><<<<<");
-    table.row(["  wave", "region", "table", "from", "to", "reason"]);
-    for step in moves.iter().take(shown) {
+    table.row(["  wave", "region", "table", "from", "to", "for"]);
+    for step in view.plan.moves.iter().take(shown) {
         table.row([
             step.wave.to_string().as_str(),
             &*step.region,
-            moved.get(&*step.region).map_or("", |region| &region.table),
-            step.from.as_deref().map_or("(unassigned)", |server| names.short(server)),
-            names.short(&step.to),
-            &step.reason,
+            view.moved(&step.region).map_or("", |region| &region.table),
+            step.from.as_deref().map_or("(unassigned)", |server| view.names.short(server)),
+            view.names.short(&step.to),
+            &purpose_words(view.plan, &step.reason),
         ]);
     }
     write!(out, "{table}")?;
-    match moves.len().saturating_sub(shown) {
+    match view.plan.moves.len().saturating_sub(shown) {
         0 => Ok(()),
         more => writeln!(out, "  and {} more: see --show all, or --format json", Grouped(more)),
     }

@@ -4,10 +4,10 @@ use std::{io, io::Write, time::Duration};
 
 use balancer_io::printable;
 use balancer_replay::{Estimate, Judgement, Results};
+use balancer_view::words::Count;
 use humantime::format_duration;
 
 use super::table::Table;
-use crate::words::Count;
 
 pub(crate) fn replay(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     for line in results.about.lines() {
@@ -26,7 +26,10 @@ pub(crate) fn replay(out: &mut dyn Write, results: &Results) -> io::Result<()> {
     }
     if results.skipped_assertions > 0 {
         let skipped = Count(results.skipped_assertions, "assertion");
-        writeln!(out, "\nSkipped {skipped} about policies that did not run.")?;
+        writeln!(out, "\nSkipped {skipped} about policies that did not run:")?;
+    }
+    for claim in &results.skipped_claims {
+        writeln!(out, "  {}", printable(claim))?;
     }
     Ok(())
 }

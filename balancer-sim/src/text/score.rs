@@ -2,63 +2,73 @@
 
 use std::io::{self, Write};
 
-use balancer_core::{Peak, Score, Unmet};
-use balancer_io::printable;
+use balancer_core::{Peak, Score, Unmet, amount_words, load_words};
+use balancer_view::words::{Grouped, Sentence, percent};
+use balancer_view::{ServerNames, unmet_heading};
 
-use super::{ServerNames, Table};
-use crate::words::{Count, Grouped, Sentence, paragraph};
+use super::{Table, paragraph::paragraph};
 
-/// Writes one column for `before`, and one for `after` if anything moves.
+/// Writes `before`, and `after` if anything moves.
 pub(super) fn write(
     out: &mut dyn Write,
     before: &Score,
     after: Option<&Score>,
     names: &ServerNames<'_>,
 ) -> io::Result<()> {
-    let scores: Vec<&Score> = [before].into_iter().chain(after).collect();
-    let mut table = Table::new("<><><<");
-    table.row(if after.is_some() { &["", "before", "", "after"][..] } else { &["", "now"] });
-    add_peaks(&mut table, &scores, names);
-
-    let add = |table: &mut Table, label: &str, cell: &dyn Fn(&Score) -> Option<String>| {
-        if scores.iter().any(|score| cell(score).is_some()) {
-            let cells = scores.iter().flat_map(|s| [cell(s).unwrap_or("-".into()), String::new()]);
-            table.row([label.to_owned()].into_iter().chain(cells));
+    let sides = match after {
+        Some(after) => vec![("before", before), ("after", after)],
+        None => vec![("", before)],
+    };
+    if sides.iter().any(|(_, score)| !score.peaks.is_empty()) {
+        writeln!(out, "The busiest server, against its fair share\n{}", peaks(&sides, names))?;
+    }
+    let mut table = Table::new("<><>");
+    let mut add = |label: &str, cell: &dyn Fn(&Score) -> Option<String>| {
+        if sides.iter().any(|(_, score)| cell(score).is_some()) {
+            let text = |score| cell(score).unwrap_or("-".into());
+            let change = after.into_iter().flat_map(|after| ["->".to_owned(), text(after)]);
+            table.row([label.to_owned(), text(before)].into_iter().chain(change));
         }
     };
-    let percent = |share: f64| format!("{:.1}%", 100.0 * share);
-    add(&mut table, "Locality", &|score| score.locality.map(percent));
-    add(&mut table, "Cached", &|score| score.cached.map(percent));
-    add(&mut table, "Violations", &|score| Some(Grouped(score.total_violations()).to_string()));
+    add("Locality", &|score| score.locality.map(percent));
+    add("Cached", &|score| score.cached.map(percent));
+    add("Violations", &|score| Some(Grouped(score.total_violations()).to_string()));
     for rule in before.violations.keys() {
         let count = |score: &Score| score.violations.get(rule).map(|&n| Grouped(n).to_string());
-        add(&mut table, &format!("  {rule}"), &count);
+        add(&format!("  {rule}"), &count);
     }
-    add(&mut table, "Total cost", &|score| Some(format!("{:.2}", score.total_cost)));
     write!(out, "{table}")
 }
 
-fn add_peaks(table: &mut Table, scores: &[&Score], names: &ServerNames<'_>) {
-    let Some(last) = scores.last().filter(|last| !last.peaks.is_empty()) else { return };
-    let peaks = scores.iter().flat_map(|score| score.peaks.values());
-    let highest = peaks.map(|peak| peak.ratio).fold(0.0, f64::max);
-    table.row(["Busiest server / fair share"]);
-    for (load, peak) in &last.peaks {
-        let cells = scores.iter().flat_map(|score| match score.peaks.get(load) {
-            Some(peak) => [format!("{:.2}", peak.ratio), bar(peak.ratio, highest)],
-            None => ["-".to_owned(), String::new()],
-        });
-        table.row([format!("  {load}")].into_iter().chain(cells).chain([remark(peak, names)]));
+/// A row for each load and side, as each side has a busiest server of its own.
+fn peaks(sides: &[(&str, &Score)], names: &ServerNames<'_>) -> Table {
+    let all = || sides.iter().flat_map(|(_, score)| &score.peaks);
+    let highest = all().map(|(_, peak)| peak.ratio).fold(0.0, f64::max);
+    let mut table = Table::new("<<><><");
+    for load in all().map(|(load, _)| load).collect::<indexmap::IndexSet<_>>() {
+        let mut label = format!("  {}", load_words(load));
+        for (index, &(side, score)) in sides.iter().enumerate() {
+            let Some(peak) = score.peaks.get(load) else { continue };
+            table.row([
+                std::mem::take(&mut label),
+                side.to_owned(),
+                format!("{:.2}", peak.ratio),
+                bar(peak.ratio, highest),
+                amount_words(load, peak.amount),
+                remark(peak, index + 1 == sides.len(), names),
+            ]);
+        }
     }
+    table
 }
 
-/// The busiest server, and what can't be helped.
-fn remark(peak: &Peak, names: &ServerNames<'_>) -> String {
+/// The busiest server and, on the last side, what can't be helped.
+fn remark(peak: &Peak, is_last: bool, names: &ServerNames<'_>) -> String {
     let server = names.short(&peak.server);
-    if peak.floor < 1.005 {
-        server.to_owned()
+    if is_last && peak.floor >= 1.005 {
+        format!("{server} (at best {:.2})", peak.floor)
     } else {
-        format!("{server} (floor {:.2})", peak.floor)
+        server.to_owned()
     }
 }
 
@@ -75,9 +85,7 @@ pub(super) fn write_unmet(out: &mut dyn Write, title: &str, unmet: &[Unmet]) -> 
         writeln!(out, "\n{title}")?;
     }
     for rule in unmet {
-        let count = Count(rule.count, "violation");
-        let stood_down = if rule.stood_down { "; the rule stood down" } else { "" };
-        writeln!(out, "  {}: {count}{stood_down}", printable(&rule.rule))?;
+        writeln!(out, "  {}", unmet_heading(rule))?;
         for example in &rule.examples {
             writeln!(out, "{}", paragraph("    - ", example))?;
         }

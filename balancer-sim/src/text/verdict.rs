@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use balancer_core::Verdict;
+use balancer_view::ServerNames;
+use balancer_view::words::{Count, Grouped, Sentence};
 
-use super::{ServerNames, heading, score};
+use super::{heading, paragraph::paragraph, score};
 use crate::case::Case;
-use crate::words::{Count, Grouped, Sentence, paragraph};
 
 const UNSAFE_MOVES_SHOWN: usize = 10;
 

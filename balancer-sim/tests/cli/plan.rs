@@ -48,8 +48,9 @@ fn the_text_shows_what_an_operator_needs() {
     assert_eq!(run.stderr, "");
     let text = run.ok();
     assert_has(&text, &["cluster.yaml: 6 servers in 3 racks, 36 regions of 5 tables"]);
-    assert_has(&text, &["before", "after", "read_rate", "░█", "Locality", "distribute-replicas"]);
-    assert_has(&text, &["Dedicated servers", "hbase:meta", "reason", "more: see --show all"]);
+    assert_has(&text, &["before", "after", "reads", "░█", "Locality", "distribute-replicas"]);
+    assert_has(&text, &["Dedicated servers", "hbase:meta", "more: see --show all"]);
+    assert_has(&text, &["Hot servers rs1, reads: 2.18× (3,260 a second)", "orders-01 orders 900"]);
     assert!(!folder.run("plan cluster.yaml --show all").ok().contains("more: see"));
 }
 
