@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use balancer_core::{Balancer, Config, Control, Plan, Stopped, WhatIf};
+use balancer_core::{Balancer, Config, Control, Plan, SampledRates, Stopped, WhatIf};
 use balancer_view::PlanView;
 use prost::bytes::Bytes;
 use tokio::time::timeout_at;
@@ -43,14 +43,14 @@ pub(super) fn answer(call: &Call, request: &mut Received) -> Result<Answered, St
         cancelled: Some(&|| call.is_cut_short()),
         ..Control::default()
     };
-    add_history(call, request, balancer.config(), &mut notices)?;
+    let measured = add_history(call, request, balancer.config(), &mut notices)?;
     suppose(call, request, balancer.config(), deadline)?;
 
     let Received { snapshot, moves, question, .. } = &*request;
     let warnings = notices.warnings.clone();
     let response = match (call.rpc, &question.region) {
         (Rpc::Plan | Rpc::StreamPlan, _) => {
-            return plan(call, request, &balancer, notices, control, ready_by);
+            return plan(call, request, &balancer, notices, control, ready_by, &measured);
         }
         (Rpc::Check, _) => {
             let verdict = balancer.check_with(snapshot, moves, control);
@@ -69,24 +69,25 @@ pub(super) fn answer(call: &Call, request: &mut Received) -> Result<Answered, St
     Ok(Answered { parts: vec![response], warnings, ..Answered::default() })
 }
 
+/// Returns what the history measured of each region, if it learned from the snapshot.
 fn add_history(
     call: &Call,
     Received { snapshot, options, .. }: &mut Received,
     config: &Config,
     notices: &mut Notices,
-) -> Result<(), Status> {
+) -> Result<Vec<SampledRates>, Status> {
     let id = GroupId::of(options);
     if id.cluster.is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     if snapshot.taken_at.is_none() {
         notices.warnings.push("The snapshot has no taken_at, so no load history is used.".into());
     } else if matches!(call.rpc, Rpc::Plan | Rpc::StreamPlan) && options.what_if.is_empty() {
-        call.state.histories.observe(&id, snapshot, config).map_err(status_of)?;
+        return call.state.histories.observe(&id, snapshot, config).map_err(status_of);
     } else {
         call.state.histories.fill_in(&id, snapshot, config);
     }
-    Ok(())
+    Ok(Vec::new())
 }
 
 fn suppose(
@@ -124,6 +125,7 @@ fn plan(
     notices: Notices,
     control: Control<'_>,
     ready_by: Option<Instant>,
+    measured: &[SampledRates],
 ) -> Result<Answered, Status> {
     let (state, id) = (&call.state, GroupId::of(options));
     let planned = catch_panic(|| balancer.plan_with_usage(snapshot, control).map_err(status_of));
@@ -145,7 +147,8 @@ fn plan(
     let summary = view.summary(id.group());
     state.metrics.count_run(&plan);
     if !supposed && call.is_awaited().is_ok() {
-        state.histories.note_plan(&id, snapshot, &plan);
+        state.histories.note_plan(&id, &view);
+        state.board.note_round(&id, &view, measured);
     }
     let by_the_callers_deadline =
         plan.stopped == Stopped::TimeLimit && control.deadline == ready_by;

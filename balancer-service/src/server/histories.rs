@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use balancer_core::{Config, Error, History, Plan, Score, Snapshot, Timestamp};
+use balancer_core::{AdviceKind, Config, Error, History, SampledRates, Score, Snapshot, Timestamp};
+use balancer_view::{PlanView, When};
 
 use super::{admission::Limits, group_id::GroupId};
 
@@ -37,6 +38,9 @@ pub(super) struct LatestPlan {
     pub(super) moves: usize,
     pub(super) before: Score,
     pub(super) after: Score,
+    pub(super) advice: Vec<AdviceKind>,
+    /// Before and after.
+    pub(super) hot_servers: [usize; 2],
 }
 
 impl Histories {
@@ -46,23 +50,24 @@ impl Histories {
     }
 
     /// Learns from the snapshot, and fills in its rates and cool-downs. An invalid one is refused
-    /// first, so that nothing is learned from it.
+    /// first, so that nothing is learned from it. Returns what it measured of each region.
     pub(super) fn observe(
         &self,
         id: &GroupId,
         snapshot: &mut Snapshot,
         config: &Config,
-    ) -> Result<(), Error> {
+    ) -> Result<Vec<SampledRates>, Error> {
         snapshot.validate()?;
         let shared = mark_used(&mut self.pruned(), id).history.clone();
         let mut history = lock(&shared);
-        history.observe(snapshot, config);
+        let mut measured = Vec::with_capacity(snapshot.regions.len());
+        history.observe_with(snapshot, config, &mut |rates| measured.push(rates));
         // Another call may have pruned the entry in the meantime.
         self.update(id, |entry| {
             (entry.history, entry.regions) = (shared.clone(), history.regions())
         });
         self.mark_unsaved(id);
-        Ok(())
+        Ok(measured)
     }
 
     /// Fills in the snapshot likewise, and learns nothing.
@@ -72,13 +77,20 @@ impl Histories {
     }
 
     /// Tells the history and the metrics of a plan that its caller gets.
-    pub(super) fn note_plan(&self, id: &GroupId, snapshot: &Snapshot, plan: &Plan) {
+    pub(super) fn note_plan(&self, id: &GroupId, view: &PlanView<'_>) {
+        let PlanView { snapshot, plan, .. } = view;
         if let Some(shared) = self.history(id) {
             lock(&shared).note_plan(snapshot, plan);
             self.mark_unsaved(id);
         }
-        let (before, after) = (plan.before.clone(), plan.after.clone());
-        let latest = LatestPlan { at: Timestamp::now(), moves: plan.moves.len(), before, after };
+        let latest = LatestPlan {
+            at: Timestamp::now(),
+            moves: plan.moves.len(),
+            before: plan.before.clone(),
+            after: plan.after.clone(),
+            advice: plan.advice.iter().map(|advice| advice.kind).collect(),
+            hot_servers: When::BOTH.map(|when| view.hot_servers(when)),
+        };
         self.update(id, |entry| entry.latest = Some(latest));
     }
 

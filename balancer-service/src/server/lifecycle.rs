@@ -8,7 +8,7 @@ use tokio_util::task::TaskTracker;
 use tonic_health::{ServingStatus, server::HealthReporter};
 
 use super::state::{Loaded, State};
-use super::{listener::Listener, options::Options, routes};
+use super::{listener::Listener, options::Options, routes, web};
 use crate::{SetupError, wire::SERVICE};
 
 /// For plans that were cut short to be finished and sent, and again for files to be written.
@@ -47,7 +47,7 @@ impl Server {
         let routes = routes::grpc(&state, server.health.clone());
         server.listeners.spawn(grpc.serve(state.clone(), routes, false));
         if let Some(listener) = scraped {
-            server.listeners.spawn(listener.serve(state.clone(), routes::metrics(&state), true));
+            server.listeners.spawn(listener.serve(state.clone(), web::routes(&state), true));
         }
         tokio::spawn(state.draining.clone().run_until_cancelled_owned(async move {
             loop {
@@ -66,7 +66,7 @@ impl Server {
         self.address
     }
 
-    /// Where it serves metrics.
+    /// Where it serves the metrics and the status page.
     pub fn metrics_address(&self) -> Option<SocketAddr> {
         self.metrics_address
     }

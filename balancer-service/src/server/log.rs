@@ -1,15 +1,20 @@
-//! The one line, and the one count, for each call.
+//! The one line and the one count for each call, and a failed round on the status page.
 
 use tonic::transport::server::{TcpConnectInfo, TlsConnectInfo};
 use tonic::{Code, Status};
 
-use super::{answer::Answered, call::Call};
-use crate::wire::{Received, code_name};
+use super::{answer::Answered, call::Call, group_id::GroupId};
+use crate::wire::{Received, Rpc, code_name};
 
 pub(super) fn call(call: &Call, request: Option<&Received>, outcome: Result<&Answered, &Status>) {
     let (rpc, took) = (call.rpc.name(), call.started.elapsed());
     let code = outcome.err().map_or(Code::Ok, Status::code);
     call.state.metrics.count_call(rpc, code, took);
+    if let (Rpc::Plan | Rpc::StreamPlan, Some(request), Err(status)) = (call.rpc, request, outcome)
+        && request.options.what_if.is_empty()
+    {
+        call.state.board.note_failure(&GroupId::of(&request.options), status.message());
+    }
 
     macro_rules! line {
         ($level:ident, $($rest:tt)*) => {

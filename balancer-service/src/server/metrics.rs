@@ -2,7 +2,7 @@
 
 use std::{sync::atomic::AtomicU64, time::Duration};
 
-use balancer_core::{Plan, Stopped};
+use balancer_core::{AdviceKind, Plan, Stopped};
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};
 use prometheus_client::metrics::{
     counter::Counter, family::Family, gauge::ConstGauge, gauge::Gauge,
@@ -10,7 +10,7 @@ use prometheus_client::metrics::{
 use prometheus_client::registry::Registry;
 use tonic::Code;
 
-use super::{admission::Admission, histories::Histories};
+use super::{admission::Admission, board::Board, group_id::GroupId, histories::Histories};
 use crate::wire::{Rpc, code_name};
 
 /// The codes that a call can end with.
@@ -37,6 +37,9 @@ const STOPS: [Stopped; 9] = [
     Stopped::TimeLimit,
     Stopped::Cancelled,
 ];
+
+const ADVICE: [AdviceKind; 4] =
+    [AdviceKind::Split, AdviceKind::HotKey, AdviceKind::AddServers, AdviceKind::Compact];
 
 /// The `rpc` of a call that is for none of the methods, such as reflection without a token.
 pub(super) const OTHER_RPC: &str = "other";
@@ -122,7 +125,12 @@ impl Metrics {
     }
 
     /// In the OpenMetrics text format.
-    pub(super) fn page(&self, admission: &Admission, histories: &Histories) -> String {
+    pub(super) fn page(
+        &self,
+        admission: &Admission,
+        histories: &Histories,
+        board: &Board,
+    ) -> String {
         let mut page = Registry::with_prefix("region_balancer");
         page.register("calls", "Calls by status code", self.calls.clone());
         page.register(
@@ -148,6 +156,7 @@ impl Metrics {
             page.register(name, help, ConstGauge::new(value));
         }
         describe_clusters(&mut page, histories);
+        describe_outcomes(&mut page, board);
         let mut text = String::new();
         prometheus_client::encoding::text::encode(&mut text, &page).expect("a string takes all");
         text
@@ -163,16 +172,21 @@ fn describe_clusters(page: &mut Registry, histories: &Histories) {
     let costs = gauges(page, "cost", "Each cost from 0 to 1, around the latest plan");
     let total = gauges(page, "total_cost", "The weighted cost, around the latest plan");
     let peaks = gauges(page, "peak", "The busiest server's load over its fair share");
+    let hot = gauges(page, "hot_servers", "Servers with too much traffic, around the latest plan");
+    let advice = gauges(page, "advice", "Entries of advice in the latest plan");
     for (id, regions, latest) in histories.summaries() {
-        let mut of = vec![("cluster", id.cluster.as_str())];
-        of.extend(id.group().map(|group| ("group", group)));
+        let of = labels_of(&id);
         remembered(&of, &[], regions as f64);
         let Some(latest) = latest else { continue };
         planned_at(&of, &[], latest.at.as_duration().as_secs_f64());
         moves(&of, &[], latest.moves as f64);
-        for (when, score) in
-            [(("when", "before"), latest.before), (("when", "after"), latest.after)]
-        {
+        for kind in ADVICE {
+            let count = latest.advice.iter().filter(|&&given| given == kind).count();
+            advice(&of, &[("kind", &kind.to_string())], count as f64);
+        }
+        let sides = [(("when", "before"), latest.before), (("when", "after"), latest.after)];
+        for ((when, score), hot_servers) in sides.into_iter().zip(latest.hot_servers) {
+            hot(&of, &[when], hot_servers as f64);
             total(&of, &[when], score.total_cost);
             for (rule, count) in &score.violations {
                 violations(&of, &[when, ("rule", rule)], *count as f64);
@@ -185,6 +199,26 @@ fn describe_clusters(page: &mut Registry, histories: &Histories) {
             }
         }
     }
+}
+
+/// What came of the plan before the latest.
+fn describe_outcomes(page: &mut Registry, board: &Board) {
+    let peaks = gauges(page, "measured_peak", "The peak between the last two snapshots");
+    let made = gauges(page, "moves_made_ratio", "The share made of the previous plan's moves");
+    board.for_each(|id, status| {
+        let of = labels_of(id);
+        for (load, peak) in status.measured_peaks() {
+            peaks(&of, &[("load", load)], peak);
+        }
+        if let Some(share) = status.share_made() {
+            made(&of, &[], share);
+        }
+    });
+}
+
+fn labels_of(id: &GroupId) -> Vec<Label<'_>> {
+    let group = id.group().map(|group| ("group", group));
+    [("cluster", id.cluster.as_str())].into_iter().chain(group).collect()
 }
 
 /// Registers a family of gauges, and returns what sets one by a cluster's labels and its own.

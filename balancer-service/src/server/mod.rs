@@ -2,6 +2,7 @@
 
 mod admission;
 mod answer;
+mod board;
 mod call;
 mod ceilings;
 mod deadline;
@@ -22,6 +23,7 @@ mod security;
 mod serve;
 mod state;
 mod units;
+mod web;
 
 pub use admission::Limits;
 pub use ceilings::Ceilings;

@@ -22,7 +22,7 @@ pub struct Options {
     /// Keep the load histories in this folder, so that they outlast a restart
     #[arg(long, value_name = "DIR")]
     pub state: Option<PathBuf>,
-    /// Serve Prometheus metrics at /metrics here, behind the same TLS and token
+    /// Serve a status page here, and Prometheus metrics at /metrics, behind the same TLS and token
     #[arg(long, value_name = "ADDRESS", value_parser = address)]
     pub metrics_listen: Option<SocketAddr>,
     /// How long running plans may go on after SIGTERM, before they are cut short

@@ -1,12 +1,11 @@
-//! What is served at which path, and what needs the token.
+//! What the gRPC port serves at which path, and what needs the token.
 
 use std::{sync::Arc, time::Duration};
 
 use axum::extract::{self, Request};
 use axum::middleware::{Next, from_fn_with_state};
-use axum::response::{IntoResponse, Response};
-use axum::routing::{get, post};
-use http::{StatusCode, header};
+use axum::response::Response;
+use axum::routing::post;
 use tonic::{Code, Status, service::Routes};
 use tonic_health::{
     pb::health_server::HealthServer, server::HealthReporter, server::HealthService,
@@ -17,7 +16,6 @@ use crate::wire::{DESCRIPTORS, Rpc, code_name};
 
 /// Requests for health and reflection hold one name.
 const SMALL_MESSAGE_BYTES: usize = 4096;
-const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 
 pub(super) fn grpc(state: &Arc<State>, health: HealthReporter) -> Routes {
     let reflection = || {
@@ -55,17 +53,4 @@ async fn require_token(
     let peer = log::peer(request.extensions());
     tracing::warn!(rpc, peer, code = code_name(code), error, "refused");
     Status::new(code, error).into_http()
-}
-
-pub(super) fn metrics(state: &Arc<State>) -> Routes {
-    let state = state.clone();
-    let page = async move |request: Request| {
-        if !state.loaded.load().secrets.admits(request.headers()) {
-            let challenge = [(header::WWW_AUTHENTICATE, "Bearer")];
-            return (StatusCode::UNAUTHORIZED, challenge).into_response();
-        }
-        let page = state.metrics.page(&state.admission, &state.histories);
-        ([(header::CONTENT_TYPE, OPEN_METRICS)], page).into_response()
-    };
-    axum::Router::new().route("/metrics", get(page)).into()
 }

@@ -3,6 +3,7 @@
 use std::{net::SocketAddr, path::Path, path::PathBuf, sync::Arc};
 
 use balancer_io::Error;
+use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{HeaderMap, header::AUTHORIZATION};
 use ring::digest::{Digest, SHA256, digest};
 use subtle::ConstantTimeEq;
@@ -46,6 +47,11 @@ impl Security {
         )))
     }
 
+    /// Whether nothing but its loopback address keeps strangers out.
+    pub(super) fn relies_on_loopback(&self) -> bool {
+        self.token_file.is_none() && self.tls_cert.is_none() && !self.trusted_network
+    }
+
     pub(super) fn load(&self) -> Result<Secrets, SetupError> {
         let tls = match (&self.tls_cert, &self.tls_key, &self.tls_client_ca) {
             (Some(chain), Some(key), clients) => Some(tls(chain, key, clients.as_deref())?),
@@ -66,13 +72,26 @@ pub(super) struct Secrets {
 
 impl Secrets {
     pub(super) fn admits(&self, headers: &HeaderMap) -> bool {
-        let Some(expected) = &self.token else { return true };
-        let header = headers.get(AUTHORIZATION).and_then(|header| header.to_str().ok());
-        header.and_then(|header| header.split_once(' ')).is_some_and(|(scheme, token)| {
-            let given = digest(&SHA256, token.trim().as_bytes());
-            scheme.eq_ignore_ascii_case("bearer") && given.as_ref().ct_eq(expected.as_ref()).into()
-        })
+        self.is_token(credentials(headers, "bearer").map(str::as_bytes))
     }
+
+    /// Also with the token as the password of any user, which is all that a browser can send. A
+    /// browser then sends it unasked, so it must open nothing but what only reads.
+    pub(super) fn admits_reader(&self, headers: &HeaderMap) -> bool {
+        let pair = credentials(headers, "basic").and_then(|text| BASE64_STANDARD.decode(text).ok());
+        let password = pair.as_ref().and_then(|pair| pair.splitn(2, |&byte| byte == b':').nth(1));
+        self.admits(headers) || self.is_token(password.map(<[u8]>::trim_ascii))
+    }
+
+    fn is_token(&self, given: Option<&[u8]>) -> bool {
+        let Some(expected) = &self.token else { return true };
+        given.is_some_and(|given| digest(&SHA256, given).as_ref().ct_eq(expected.as_ref()).into())
+    }
+}
+
+fn credentials<'a>(headers: &'a HeaderMap, scheme: &str) -> Option<&'a str> {
+    let (given, credentials) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    given.eq_ignore_ascii_case(scheme).then(|| credentials.trim())
 }
 
 fn tls(chain: &Path, key: &Path, clients: Option<&Path>) -> Result<Arc<ServerConfig>, Error> {

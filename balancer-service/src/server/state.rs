@@ -6,6 +6,7 @@ use arc_swap::ArcSwap;
 use balancer_conditionals::Registry;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+use super::board::Board;
 use super::{admission::Admission, histories::Histories, metrics::Metrics, options::Options};
 use super::{policy::Policy, record::Recorder, saved::Saver, security::Secrets};
 use crate::SetupError;
@@ -17,6 +18,7 @@ pub(super) struct State {
     pub(super) admission: Admission,
     pub(super) histories: Arc<Histories>,
     pub(super) saver: Option<Saver>,
+    pub(super) board: Board,
     pub(super) metrics: Metrics,
     pub(super) recorder: Option<Recorder>,
     pub(super) calls: TaskTracker,
@@ -45,6 +47,7 @@ impl State {
             )?,
             admission: Admission::new(&options.limits),
             histories,
+            board: Board::new(&options),
             loaded: ArcSwap::from_pointee(loaded),
             options,
             registry,
