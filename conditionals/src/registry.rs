@@ -20,7 +20,7 @@ const MAX_EXPRESSIONS: usize = 32;
 type Rule = Arc<dyn RegionPlanConditional>;
 type Factory = Arc<dyn Fn(Map<String, Value>) -> Result<Rule, String> + Send + Sync>;
 
-/// The rules that a config can switch on by name: HBase's `additionalConditionals`.
+/// The rules that a config can switch on by name, as `region.balancer.conditionals` does in HBase.
 ///
 /// ```
 /// use balancer_conditionals::Registry;

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use super::isolation::{Dedication, Isolator};
 use super::mobility::{self, Mobility};
 use super::rules::{self, Builtin, Rule};
 use super::shares::{Shares, Standings};
 use super::{caps::Caps, eligibility::Eligibility, replica_bounds::ReplicaBounds, safety::Safety};
+use super::{isolation::Dedication, isolation_choice::Isolator};
 use super::{separation::Separator, supply::Breadths, weights::Weights};
 use crate::config::{Config, Scope};
 use crate::error::Error;

@@ -12,6 +12,7 @@ mod caps;
 mod compiled;
 mod eligibility;
 mod isolation;
+mod isolation_choice;
 mod mobility;
 mod partition;
 mod replica_bounds;

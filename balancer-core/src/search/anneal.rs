@@ -10,11 +10,11 @@ use crate::model::{LoadId, RegionId};
 use crate::problem::Mobility;
 use crate::report::Stopped;
 
-const STEPS_PER_REGION: f64 = 60.0;
+const STEPS_PER_REGION: f64 = 36.0;
 /// Beyond this size each region has more good places to go to, so its steps shrink by a root.
-const LARGE: f64 = 24_000.0;
+const LARGE: f64 = 66_000.0;
 /// A small cluster can afford more, to find the very best plan.
-const LEAST_STEPS: f64 = 60_000.0;
+const LEAST_STEPS: f64 = 40_000.0;
 /// Under tight limits most steps are refused.
 const LEAST_STEPS_IF_TIGHT: f64 = 1e6;
 const MOST_STEPS_PER_REGION: f64 = 1000.0;
@@ -124,7 +124,8 @@ impl Search<'_> {
     /// A cluster far from balance gets few sweeps from its steps, and may have outliers left.
     pub(crate) fn mop_up(&mut self) {
         let (regions, budget_price) = (self.regions_at_least(Mobility::Free), self.budget_price);
-        let tries = Tries { least_gain: OUTLIER, ..Tries::default() };
+        let steps = self.planned_steps(regions.len()) / FEWEST_SWEEPS;
+        let tries = Tries { least_gain: OUTLIER, ..self.tries_for(steps) };
         let acceptance = Acceptance { budget_price, tries, ..Acceptance::default() };
         for _ in 0..MOST_MOPPING_SWEEPS {
             if self.counted_sweep(&regions, &acceptance, u64::MAX).best_gain <= OUTLIER {

@@ -142,19 +142,33 @@ impl Search<'_> {
         !is_hopeless && !has_seen_all && !self.clock.is_over() && self.scans.spend(0)
     }
 
-    /// The best of all servers of the region's group. It remembers some that do no harm.
+    /// The best of the servers of the region's group, until enough of them do no harm. It
+    /// remembers those.
     fn scan(&mut self, region: RegionId, need: Need) -> Option<Offer> {
         let (problem, cluster) = (self.evaluator.problem(), self.evaluator.cluster());
         let table = cluster.table_of(region);
-        let servers = cluster.servers_for(table);
-        let offers = self.offers(region, need, servers);
-        let mut harmless: Vec<_> =
-            offers.iter().filter(|offer| !offer.harms()).map(|offer| offer.to).collect();
+        let all = cluster.servers_for(table);
+        // With many siblings an offer takes long, and tells little about the next region.
+        let enough = SERVERS_REMEMBERED / (cluster.replicas_of(region).len() / 4).max(1);
+        let (mut offers, mut harmless, mut seen) = (Vec::new(), Vec::new(), 0);
+        let stride = all.len().div_ceil(4 * enough).max(1);
+        let first = below(stride, &mut self.rng);
+        for turn in 0..stride {
+            let servers: Vec<_> =
+                all.iter().skip((first + turn) % stride).step_by(stride).copied().collect();
+            let more = self.offers(region, need, &servers);
+            harmless.extend(more.iter().filter(|offer| !offer.harms()).map(|offer| offer.to));
+            offers.extend(more);
+            seen += servers.len();
+            if harmless.len() >= enough {
+                break;
+            }
+        }
         let kept = harmless.partial_shuffle(&mut self.rng, SERVERS_REMEMBERED).0.to_vec();
         if kept.is_empty() {
-            self.scans.spend(servers.len());
+            self.scans.spend(seen);
         } else {
-            self.scans.spend(servers.len() / FRUITFUL_DISCOUNT);
+            self.scans.spend(seen / FRUITFUL_DISCOUNT);
             self.scans.latest.clone_from(&kept);
         }
         self.scans.suitable.insert((table, problem.eligibility.pool_id(region)), kept);

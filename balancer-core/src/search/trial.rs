@@ -8,6 +8,7 @@ use rand::RngExt;
 
 use super::random::{FastRng, below};
 use super::{budget_price::BudgetPrice, selector::PerKind, state::Search};
+use crate::config::Profile;
 use crate::cost::WeightRamp;
 use crate::evaluator::{Effect, Refusal};
 use crate::model::{Move, RegionId};
@@ -189,7 +190,7 @@ impl Search<'_> {
         let lifts: Vec<_> =
             run.iter().map(|&region| evaluator.now().moving(region, None)).collect();
         let mut gains = Vec::new();
-        if rates.least_gain > 0.0 {
+        if rates.least_gain > 0.0 && evaluator.problem().config.profile == Profile::Default {
             evaluator.costs().changes_of_imbalance(&lifts, &mut gains);
         } else {
             evaluator.costs().changes(evaluator.now(), &lifts, 1, acceptance.ramp, &mut gains);
