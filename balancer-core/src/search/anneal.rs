@@ -27,7 +27,7 @@ const QUENCH: f64 = 0.85;
 const POLISHING_SWEEPS: usize = 4;
 /// A gain, in prices of a move, that no finished search should leave.
 const OUTLIER: f64 = 3.0;
-const MOST_MOPPING_SWEEPS: usize = 8;
+const MOST_MOPPING_PASSES: usize = 8;
 const TRACE_POINTS: f64 = 40.0;
 
 /// Imbalance counts for little at first, so that the moves which gain most and cost least are made
@@ -127,8 +127,16 @@ impl Search<'_> {
         let steps = self.planned_steps(regions.len()) / FEWEST_SWEEPS;
         let tries = Tries { least_gain: OUTLIER, ..self.tries_for(steps) };
         let acceptance = Acceptance { budget_price, tries, ..Acceptance::default() };
-        for _ in 0..MOST_MOPPING_SWEEPS {
-            if self.counted_sweep(&regions, &acceptance, u64::MAX).best_gain <= OUTLIER {
+        // It looks as long as the next plan's trigger will, or that plan would go on where this one ends.
+        let enough = if self.scans.is_tight { self.steps_to_look(regions.len()) } else { 1 };
+        for _ in 0..MOST_MOPPING_PASSES {
+            let (mut steps, mut has_found) = (0, false);
+            while steps < enough && !self.clock.is_over() {
+                let stats = self.counted_sweep(&regions, &acceptance, u64::MAX);
+                steps += if stats.steps == 0 { enough } else { stats.steps };
+                has_found |= stats.best_gain > OUTLIER;
+            }
+            if !has_found {
                 break;
             }
         }

@@ -74,9 +74,7 @@ impl<'a> Search<'a> {
         };
 
         let mobile = self.regions_at_least(Mobility::Free);
-        let persistence = if imbalance > LARGE_IMBALANCE { PERSISTENCE } else { 1 };
-        let enough_steps =
-            persistence * LEAST_STEPS.min(MOST_STEPS_PER_REGION * mobile.len() as u64);
+        let enough_steps = self.steps_to_look(mobile.len());
         let acceptance = Acceptance { is_probe: true, ..Acceptance::default() };
         let ((last, earlier), moves) = self.try_out(|search| {
             let (mut steps, mut earlier) = (0, 0.0);
@@ -106,6 +104,13 @@ impl<'a> Search<'a> {
         } else {
             Decision::Balanced
         }
+    }
+
+    /// The steps after which a descent that has found nothing gives up.
+    pub(super) fn steps_to_look(&self, regions: usize) -> u64 {
+        let is_large = self.evaluator.costs().imbalance() > LARGE_IMBALANCE * self.move_price;
+        let persistence = if is_large { PERSISTENCE } else { 1 };
+        persistence * LEAST_STEPS.min(MOST_STEPS_PER_REGION * regions as u64)
     }
 
     fn cost_that_falls_most(&mut self, moves: &[Move]) -> &'a str {
