@@ -5,7 +5,7 @@
   <groupId>regionbalancer</groupId>
   <artifactId>region-balancer-hbase</artifactId>
   <version>0.1.0</version>
-  <description>An HBase LoadBalancer that takes its plans from balancer-service.</description>
+  <description>A master plug-in and a tool that run the plans of region-balancer on HBase.</description>
   <licenses>
     <license>
       <name>Apache-2.0</name>
@@ -85,6 +85,21 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
       <version>33.5.0-jre</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.code.gson</groupId>
+      <artifactId>gson</artifactId>
+      <version>2.14.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.snakeyaml</groupId>
+      <artifactId>snakeyaml-engine</artifactId>
+      <version>2.10</version>
+    </dependency>
+    <dependency>
+      <groupId>info.picocli</groupId>
+      <artifactId>picocli</artifactId>
+      <version>4.7.7</version>
     </dependency>
 
     <dependency>
@@ -275,6 +290,14 @@
             <relocation>
               <pattern>io.perfmark</pattern>
               <shadedPattern>${shaded}.io.perfmark</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>org.snakeyaml</pattern>
+              <shadedPattern>${shaded}.org.snakeyaml</shadedPattern>
+            </relocation>
+            <relocation>
+              <pattern>picocli</pattern>
+              <shadedPattern>${shaded}.picocli</shadedPattern>
             </relocation>
           </relocations>
           <transformers>

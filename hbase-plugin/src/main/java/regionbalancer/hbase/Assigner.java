@@ -21,6 +21,7 @@ import org.apache.hadoop.hbase.client.TableDescriptor;
 import org.apache.hadoop.hbase.master.MasterServices;
 import org.apache.hadoop.hbase.master.balancer.MetricsBalancer;
 import org.apache.hadoop.hbase.net.Address;
+import regionbalancer.hbase.client.Racks;
 
 /**
  * Assigns regions as HBase does, but among the servers that the last plan's isolation allows. It

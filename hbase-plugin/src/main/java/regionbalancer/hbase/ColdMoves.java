@@ -9,6 +9,11 @@ import java.util.Map;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.master.RegionPlan;
+import regionbalancer.hbase.client.CacheRatios;
+import regionbalancer.hbase.client.LocalityCache;
+import regionbalancer.hbase.client.Placement;
+import regionbalancer.hbase.client.RoundException;
+import regionbalancer.hbase.client.Settings;
 import regionbalancer.v1.RegionMove;
 
 /**

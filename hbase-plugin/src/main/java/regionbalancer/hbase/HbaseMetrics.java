@@ -20,6 +20,7 @@ import org.apache.hadoop.hbase.master.balancer.StochasticLoadBalancer;
 import org.apache.hadoop.hbase.util.ReflectionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import regionbalancer.hbase.client.LocalityCache;
 
 /** Keeps HBase's own balancer metrics up to date while its balancer does not act. */
 final class HbaseMetrics {

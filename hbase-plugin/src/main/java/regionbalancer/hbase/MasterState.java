@@ -19,6 +19,10 @@ import org.apache.hadoop.hbase.master.RegionState.State;
 import org.apache.hadoop.hbase.master.assignment.AssignmentManager;
 import org.apache.hadoop.hbase.master.assignment.RegionStateNode;
 import org.apache.hadoop.hbase.regionserver.HRegion;
+import org.apache.zookeeper.KeeperException;
+import regionbalancer.hbase.client.Placement;
+import regionbalancer.hbase.client.RoundException;
+import regionbalancer.hbase.client.ToolNodes;
 
 /** Reads from inside a master what a snapshot is built of. */
 final class MasterState {
@@ -29,7 +33,8 @@ final class MasterState {
 
   /** The placement of the tables that the master has handed to its balancer. */
   static Placement placement(
-      MasterServices master, Map<TableName, Map<ServerName, List<RegionInfo>>> tables) {
+      MasterServices master, Map<TableName, Map<ServerName, List<RegionInfo>>> tables)
+      throws RoundException {
     AssignmentManager assignments = master.getAssignmentManager();
     Map<ServerName, List<RegionInfo>> byServer = new HashMap<>();
     for (Map<ServerName, List<RegionInfo>> table : tables.values()) {
@@ -40,6 +45,11 @@ final class MasterState {
     placement.live.addAll(master.getServerManager().createDestinationServersList());
     placement.live.retainAll(byServer.keySet());
     placement.live.remove(master.getServerName());
+    try {
+      ToolNodes.remove(ToolNodes.drained(master.getZooKeeper()), placement.live);
+    } catch (KeeperException e) {
+      throw new RoundException("ZooKeeper does not say which servers are drained: " + e);
+    }
 
     // The master hides decommissioned servers, but the replicas on them still count.
     for (ServerName server : master.getServerManager().getDrainingServersList()) {

@@ -2,6 +2,8 @@ package regionbalancer.hbase;
 
 import java.util.Locale;
 import org.apache.hadoop.conf.Configuration;
+import regionbalancer.hbase.client.RoundException;
+import regionbalancer.hbase.client.Settings;
 
 /** Who balances. */
 enum Mode {

@@ -9,6 +9,8 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.master.RegionPlan;
 import org.apache.hadoop.hbase.master.balancer.BaseLoadBalancer;
 import org.apache.hadoop.hbase.master.balancer.MetricsBalancer;
+import regionbalancer.hbase.client.LocalityCache;
+import regionbalancer.hbase.client.Racks;
 
 /**
  * HBase's assignment methods, without its locality finder. Nothing keeps that warm in the active

@@ -3,6 +3,7 @@ package regionbalancer.hbase;
 import com.google.common.collect.EvictingQueue;
 import com.google.common.collect.Queues;
 import com.google.common.collect.Sets;
+import com.google.protobuf.Struct;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -17,6 +18,17 @@ import org.apache.hadoop.hbase.master.RegionPlan;
 import org.apache.hadoop.hbase.master.balancer.MetricsBalancer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import regionbalancer.hbase.client.CacheRatios;
+import regionbalancer.hbase.client.Endpoint;
+import regionbalancer.hbase.client.LocalityCache;
+import regionbalancer.hbase.client.MasterSettings;
+import regionbalancer.hbase.client.Placement;
+import regionbalancer.hbase.client.Racks;
+import regionbalancer.hbase.client.Reports;
+import regionbalancer.hbase.client.RoundException;
+import regionbalancer.hbase.client.Settings;
+import regionbalancer.hbase.client.SnapshotParts;
+import regionbalancer.hbase.client.Text;
 import regionbalancer.v1.PlanRequest;
 import regionbalancer.v1.PlanResponse;
 import regionbalancer.v1.RegionMove;
@@ -98,7 +110,7 @@ final class Planner {
         PlanRequest.newBuilder()
             .setClusterId(master.getMasterFileSystem().getClusterId().toString())
             .setGroup(round.group)
-            .setConfig(settings.toConfig(cold.limit(placement, settings.maxMoves)));
+            .setConfig(config(settings, cold.limit(placement, settings.maxMoves)));
     TimeoutGuard.Request request =
         () -> {
           head.setHbase(
@@ -111,6 +123,7 @@ final class Planner {
       throw PlanCheck.wrong("it is missing");
     }
     round.plan = response.getPlan();
+    round.planSummary = response.getSummary();
     PlanCheck check = new PlanCheck(round.plan, placement, settings);
     if (round.isReal) {
       dedicated.replace(placement.servers, check.dedicated);
@@ -120,10 +133,22 @@ final class Planner {
     round.moves = cold.pace(valid);
   }
 
+  /** A master ignores the order of moves, so they must be one wave. */
+  private static Struct config(Settings settings, int mostMoves) {
+    return settings
+        .overrides()
+        .set("waves.single", true)
+        .set("waves.per_server", settings.maxMovesPerServer)
+        .set("budget.max_moves", mostMoves)
+        .set("budget.max_moves_per_server", settings.maxMovesPerServer)
+        .build();
+  }
+
   private void report(Round round, Placement placement) {
     String summary = round.summary(placement);
     LOG.info("{}", summary);
     round.moves.keySet().forEach(move -> LOG.info("{}", round.describe(move)));
+    round.plan.getAdviceList().forEach(advice -> LOG.info("{}", round.describe(advice)));
     for (Unmet unmet : round.plan.getUnmetList()) {
       if (unmet.getStoodDown()) {
         warnOnce(round.label(unmet.getRule() + " can't be met: " + unmet.getWhy()));

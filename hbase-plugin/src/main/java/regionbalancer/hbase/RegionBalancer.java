@@ -15,6 +15,8 @@ import org.apache.hadoop.hbase.master.MasterServices;
 import org.apache.hadoop.hbase.master.RegionPlan;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import regionbalancer.hbase.client.LocalityCache;
+import regionbalancer.hbase.client.RoundException;
 
 /**
  * The class for {@code hbase.master.loadbalancer.class}. By its {@link Mode}, it hands each of the

@@ -6,9 +6,11 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.hbase.master.RegionPlan;
+import regionbalancer.hbase.client.Placement;
+import regionbalancer.hbase.client.Text;
+import regionbalancer.v1.Advice;
 import regionbalancer.v1.Plan;
 import regionbalancer.v1.RegionMove;
-import regionbalancer.v1.Score;
 
 /** One call of the balancer: what it is for, what came of it, and how the log says so. */
 final class Round {
@@ -23,6 +25,7 @@ final class Round {
 
   String group = RsGroups.NONE;
   Plan plan = Plan.getDefaultInstance();
+  String planSummary = "";
   Map<RegionMove, RegionPlan> moves = Collections.emptyMap();
 
   /** The plan's moves that events have overtaken. */
@@ -43,34 +46,29 @@ final class Round {
     return group.equals(RsGroups.NONE) ? message : message + " (rsgroup " + group + ")";
   }
 
+  /** The service's line, which names the group, with what only the master knows. */
   String summary(Placement placement) {
     int postponed = plan.getMovesCount() - stale - moves.size();
-    String line =
+    return Text.oneLine(
         String.format(
             Locale.ROOT,
-            "%s: %d moves%s%s for %d regions on %d servers, in %d ms; "
-                + "violations %d -> %d, cost %.3f -> %.3f; %s: %s",
+            "%s: %s%s%s; for %d regions on %d servers, in %d ms; %s: %s",
             kind,
-            moves.size(),
-            stale == 0 ? "" : " (and " + stale + " dropped as stale)",
-            postponed == 0 ? "" : " (and " + postponed + " to cold caches left for later)",
+            planSummary,
+            stale == 0 ? "" : "; " + stale + " dropped as stale",
+            postponed == 0 ? "" : "; " + postponed + " to cold caches left for later",
             placement.regions.size(),
             placement.servers.size(),
             millis(),
-            violations(plan.getBefore()),
-            violations(plan.getAfter()),
-            plan.getBefore().getTotalCost(),
-            plan.getAfter().getTotalCost(),
             plan.getStopped(),
-            plan.getWhy());
-    return label(Text.oneLine(line));
+            plan.getWhy()));
+  }
+
+  String describe(Advice advice) {
+    return label(Text.oneLine("Advice (" + advice.getKind() + "): " + advice.getText()));
   }
 
   String describe(RegionMove move) {
     return label(kind + ": " + PlanCheck.describe(move) + " for " + Text.oneLine(move.getReason()));
-  }
-
-  private static long violations(Score score) {
-    return score.getViolationsMap().values().stream().mapToLong(Long::longValue).sum();
   }
 }

@@ -8,6 +8,7 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.master.MasterServices;
 import org.apache.hadoop.hbase.rsgroup.RSGroupInfo;
 import org.apache.hadoop.hbase.rsgroup.RSGroupInfoManager;
+import regionbalancer.hbase.client.RoundException;
 
 /** The master's rsgroups. Their balancer calls ours once for each, but does not say for which. */
 final class RsGroups {

@@ -9,6 +9,7 @@ import javax.management.MBeanServer;
 import javax.management.ObjectName;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import regionbalancer.hbase.client.LocalityCache;
 
 /** The record of rounds, in all and for each rsgroup, and its place in JMX. */
 final class Status extends RoundRecord implements StatusMXBean {

@@ -11,6 +11,9 @@ import org.apache.hadoop.hbase.master.balancer.StochasticLoadBalancer;
 import org.apache.hadoop.hbase.util.ReflectionUtils;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import regionbalancer.hbase.client.RoundException;
+import regionbalancer.hbase.client.Settings;
+import regionbalancer.hbase.client.Text;
 
 /** Starts the balancer that acts in the shadow and stock modes. */
 final class StockBalancer {

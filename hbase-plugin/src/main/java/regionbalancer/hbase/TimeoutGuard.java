@@ -2,6 +2,10 @@ package regionbalancer.hbase;
 
 import java.util.Iterator;
 import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
+import regionbalancer.hbase.client.Endpoint;
+import regionbalancer.hbase.client.RoundException;
+import regionbalancer.hbase.client.ServiceCall;
+import regionbalancer.hbase.client.Settings;
 import regionbalancer.v1.PlanRequest;
 import regionbalancer.v1.PlanResponse;
 

@@ -14,7 +14,8 @@ public final class Docs {
   private Docs() {}
 
   private static String read(String page) throws IOException {
-    return Files.readString(Path.of(System.getProperty("workspace"), "docs", page));
+    return Files.readString(
+        Path.of(System.getProperty("workspace"), "docs").resolve(page).normalize());
   }
 
   /** The one block of shell commands on the page that has this text. */

@@ -40,6 +40,7 @@ import org.apache.hadoop.hbase.master.balancer.LoadBalancerFactory;
 import org.apache.hadoop.hbase.util.Bytes;
 import org.apache.hadoop.hbase.zookeeper.ZKWatcher;
 import org.apache.hadoop.net.AbstractDNSToSwitchMapping;
+import regionbalancer.hbase.client.LocalityCache;
 
 /** What a balancer sees of a master, over HBase's real region states. */
 final class FakeMaster {

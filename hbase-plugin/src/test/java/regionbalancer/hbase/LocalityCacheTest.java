@@ -22,6 +22,8 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import regionbalancer.hbase.client.LocalityCache;
+import regionbalancer.hbase.client.Placement;
 
 /** The cache, over a source of blocks that touches no file system. */
 class LocalityCacheTest {

@@ -82,7 +82,12 @@ final class MockService extends BalancerGrpc.BalancerImplBase implements ServerI
 
   /** Streams as the real service does: the head, then the moves. */
   static void reply(Plan plan, StreamObserver<PlanResponse> out) {
-    out.onNext(PlanResponse.newBuilder().setPlan(plan.toBuilder().clearMoves()).build());
+    String summary = plan.getMovesCount() + " moves";
+    out.onNext(
+        PlanResponse.newBuilder()
+            .setPlan(plan.toBuilder().clearMoves())
+            .setSummary(summary)
+            .build());
     for (RegionMove move : plan.getMovesList()) {
       out.onNext(PlanResponse.newBuilder().setPlan(Plan.newBuilder().addMoves(move)).build());
     }

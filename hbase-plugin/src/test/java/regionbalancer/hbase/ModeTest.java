@@ -20,6 +20,7 @@ import org.apache.hadoop.hbase.master.balancer.StochasticLoadBalancer;
 import org.apache.hadoop.hbase.shaded.protobuf.generated.MasterProtos.BalanceRequest;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import regionbalancer.hbase.client.Endpoint;
 import regionbalancer.v1.Plan;
 
 /** Who acts in each mode, and in a dry run. Ours moves one region; HBase's moves several. */

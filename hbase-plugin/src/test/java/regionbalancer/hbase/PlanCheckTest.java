@@ -9,6 +9,8 @@ import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.master.RegionState.State;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import regionbalancer.hbase.client.Settings;
+import regionbalancer.v1.Advice;
 import regionbalancer.v1.Plan;
 import regionbalancer.v1.PlanResponse;
 import regionbalancer.v1.RegionMove;
@@ -33,7 +35,15 @@ class PlanCheckTest extends PluginFixture {
     assertThat(log.problems()).isEmpty();
     assertThat(Jmx.status().getLastMoves()).isEqualTo(2);
     assertThat(Jmx.status().getLastDecision())
-        .startsWith("Round: 2 moves for 3 regions on 6 servers");
+        .startsWith("Round: 2 moves; for 3 regions on 6 servers");
+  }
+
+  @Test
+  void adviceReachesTheLogOnOneLine() throws IOException {
+    service.answers(
+        Plan.newBuilder().addAdvice(Advice.newBuilder().setKind("split").setText("Split\nit.")));
+    balance();
+    assertThat(log.all()).contains("Advice (split): Split it.");
   }
 
   private void assertRefused(RegionMove wrong, String why) throws IOException {

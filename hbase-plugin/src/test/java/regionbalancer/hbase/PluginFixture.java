@@ -15,6 +15,8 @@ import org.apache.hadoop.hbase.master.RegionPlan;
 import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import regionbalancer.hbase.client.Endpoint;
+import regionbalancer.hbase.client.Settings;
 import regionbalancer.v1.Dedicated;
 import regionbalancer.v1.Plan;
 import regionbalancer.v1.Region;

@@ -13,6 +13,7 @@ import org.apache.hadoop.net.TableMapping;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import regionbalancer.hbase.client.Racks;
 
 /** Racks as HDFS's own settings give them. */
 class RacksTest {

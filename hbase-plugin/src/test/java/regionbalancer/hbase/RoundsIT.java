@@ -23,6 +23,9 @@ import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import regionbalancer.hbase.client.Endpoint;
+import regionbalancer.hbase.client.MasterSettings;
+import regionbalancer.hbase.client.Settings;
 import regionbalancer.hbase.cluster.Service;
 
 /**

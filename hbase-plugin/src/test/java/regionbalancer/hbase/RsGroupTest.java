@@ -99,7 +99,7 @@ class RsGroupTest extends PluginFixture {
     assertThat(sentStates()).containsOnlyKeys("rs3", "rs4", "rs5");
     assertThat(service.requests).map(PlanRequest::getClusterId).containsOnly("the-cluster");
     assertThat(service.requests).map(PlanRequest::getGroup).containsExactly("default", "app");
-    assertThat(log.all()).filteredOn(line -> line.endsWith("(rsgroup app)")).hasSize(2);
+    assertThat(log.all()).filteredOn(line -> line.endsWith("(rsgroup app)")).hasSize(1);
     assertThat(Jmx.group("app").getLastDecision()).contains("for 1 regions on 3 servers");
     assertThat(Jmx.group("default").getLastDecision()).contains("for 2 regions on 3 servers");
   }

@@ -12,6 +12,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import regionbalancer.hbase.client.Endpoint;
+import regionbalancer.hbase.client.RoundException;
 
 /** TLS and tokens. */
 class SecurityTest extends PluginFixture {

@@ -17,6 +17,9 @@ import org.apache.hadoop.hbase.RegionMetrics;
 import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.junit.jupiter.api.Test;
+import regionbalancer.hbase.client.Endpoint;
+import regionbalancer.hbase.client.LocalityCache;
+import regionbalancer.hbase.client.Racks;
 import regionbalancer.v1.RegionMove;
 
 /**

@@ -34,6 +34,8 @@ import regionbalancer.hbase.LogLines;
 /** The life of one real cluster under the packaged jar and the real service, step by step. */
 @Steps
 class ClusterIT {
+  private static final TableName FRESH = TableName.valueOf("fresh");
+
   private final MiniCluster cluster = MiniCluster.ofSix("plugin");
   private final Tables tables = new Tables(cluster);
   private final Rounds rounds = new Rounds(cluster);
@@ -99,7 +101,7 @@ class ClusterIT {
         .untilAsserted(
             () -> {
               assertThat(recorded("BALANCER_DECISION")).contains("table: skewed , region: ");
-              assertThat(recorded("BALANCER_REJECTION")).contains("Round: 0 moves");
+              assertThat(recorded("BALANCER_REJECTION")).contains("Round: no moves");
             });
   }
 
@@ -172,10 +174,9 @@ class ClusterIT {
   @Test
   @Order(8)
   void aNewTableKeepsOffTheDedicatedServers() throws IOException {
-    TableName fresh = TableName.valueOf("fresh");
-    tables.create(fresh, 8, 1);
+    tables.create(FRESH, 8, 1);
     Layout layout = Layout.of(cluster);
-    assertThat(layout.serversWith(region -> region.getTable().equals(fresh))).hasSize(4);
+    assertThat(layout.serversWith(region -> region.getTable().equals(FRESH))).hasSize(4);
     assertRulesHold(layout);
   }
 
@@ -208,6 +209,98 @@ class ClusterIT {
 
   @Test
   @Order(10)
+  void aLabelByHostPatternAndAnExpressionMoveRegions() throws Exception {
+    List<ServerName> ssd = Layout.of(cluster).otherServers().subList(0, 2);
+    String labels =
+        "servers: [{hosts: ['*%s', '127.0.?%s'], labels: {disk: ssd}}]\n"
+            .formatted(lastOctet(ssd.get(0)), lastOctet(ssd.get(1)));
+    cluster.service.reload(
+        labels + "conditionals: [{rule: pin, tables: fresh, labels: {disk: ssd}}]");
+    rounds.until(
+        layout -> ssd.containsAll(layout.serversWith(region -> region.getTable().equals(FRESH))));
+
+    cluster.service.reload(
+        labels
+            + """
+            conditionals:
+              - rule: forbid
+                name: spare-the-ssds
+                when: "region.table == 'fresh' && server.labels.disk == 'ssd'"
+            """);
+    assertRulesHold(
+        rounds.until(
+            layout -> ssd.stream().allMatch(server -> layout.on(server, FRESH).isEmpty())));
+    assertThat(log.all()).anyMatch(line -> line.endsWith(" for spare-the-ssds"));
+    assertThat(log.all())
+        .anyMatch(
+            line ->
+                line.matches(
+                    "Round: \\d+ moves; busiest for .*; locality .*; tables moved: .*fresh.*"))
+        .noneMatch(line -> line.contains("; cost ") || line.contains(", cost "));
+  }
+
+  private static String lastOctet(ServerName server) {
+    return server.getHostname().substring("127.0.0".length());
+  }
+
+  @Test
+  @Order(11)
+  void aSighupDrainsAServerAndAnotherEndsThat() throws Exception {
+    ServerName server = Layout.of(cluster).otherServers().get(0);
+    cluster.service.reload(
+        "servers: [{hosts: %s, state: draining}]".formatted(server.getHostname()));
+    assertRulesHold(rounds.until(layout -> layout.regions().get(server).isEmpty()));
+    assertEveryRowReadable();
+
+    cluster.service.reloadWhole("history: {window: 0s, cool_down: 0s, grace: 0s}");
+    rounds.untilIdle();
+    assertSettled();
+  }
+
+  @Test
+  @Order(12)
+  void thePluginLeavesAServerThatTheToolHasDrainedEmptyAcrossARestart() throws Exception {
+    Terminal terminal = new Terminal(cluster);
+    Layout before = Layout.of(cluster);
+    ServerName server = before.otherServers().get(0);
+    terminal.tool("drain --interval 0 " + server.getHostname()).assertExit(0);
+    ServerName restarted = cluster.restart(server);
+    rounds.answered();
+    assertThat(Layout.of(cluster).regions().get(restarted)).isEmpty();
+
+    terminal.tool("restore " + server.getHostname()).assertExit(0);
+    assertThat(Layout.of(cluster).regions().get(restarted)).isEqualTo(before.regions().get(server));
+    cluster.service.reload("");
+    rounds.untilIdle();
+  }
+
+  @Test
+  @Order(13)
+  void metasServerThatCrashedAndCameBackEmptyCostsOneMove() throws IOException {
+    ServerName crashed = Layout.of(cluster).metaServer();
+    cluster.crash(crashed);
+    ServerName back = cluster.startAgain(crashed);
+    List<Integer> moves = rounds.untilIdle();
+    assertThat(moves.stream().mapToInt(Integer::intValue).sum()).as("%s", log.all()).isEqualTo(1);
+    assertThat(Layout.of(cluster).metaServer()).isEqualTo(back);
+    assertRulesHold(Layout.of(cluster));
+  }
+
+  @Test
+  @Order(14)
+  void twoStraysOnMetasServerCostTwoMoves() throws IOException {
+    Layout before = Layout.of(cluster);
+    for (ServerName server : before.otherServers().subList(0, 2)) {
+      tables.move(before.on(server, SKEWED).subList(0, 1), before.metaServer());
+    }
+    List<Integer> moves = rounds.untilIdle();
+    assertThat(moves.stream().mapToInt(Integer::intValue).sum()).as("%s", log.all()).isEqualTo(2);
+    assertThat(Layout.of(cluster).metaServer()).isEqualTo(before.metaServer());
+    assertRulesHold(Layout.of(cluster));
+  }
+
+  @Test
+  @Order(15)
   void isolationReturnsAfterMetasServerIsKilled() throws IOException {
     cluster.crash(Layout.of(cluster).metaServer());
     System.out.println("Moves of each call after the crash: " + rounds.untilIdle());
@@ -217,7 +310,7 @@ class ClusterIT {
   }
 
   @Test
-  @Order(11)
+  @Order(16)
   void withTheServiceKilledTheMasterCarriesOn() throws Exception {
     long lastSuccess = Jmx.status().getLastSuccessTime();
     cluster.service.kill();
@@ -239,7 +332,7 @@ class ClusterIT {
   }
 
   @Test
-  @Order(12)
+  @Order(17)
   void aServiceWithMutualTlsAndATokenTakesOver() throws Exception {
     Identity server = Identity.create(cluster.folder, "service");
     Identity client = Identity.create(cluster.folder, "master");

@@ -25,7 +25,7 @@ class Demo {
 
       new LogLines(
           line -> {
-            if (line.contains(" moves for ") || line.startsWith("Round skipped")) {
+            if (line.contains(" regions on ") || line.startsWith("Round skipped")) {
               System.out.println(line);
             }
           });

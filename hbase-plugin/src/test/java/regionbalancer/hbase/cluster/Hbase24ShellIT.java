@@ -148,6 +148,28 @@ class Hbase24ShellIT {
 
   @Test
   @Order(6)
+  void theToolTakesASnapshotAndExecutesItsPlan() throws Exception {
+    tables.crowd(SKEWED, Layout.of(cluster).metaServer());
+    cluster.admin.balancerSwitch(true, true);
+    try (Traffic traffic = new Traffic(cluster, SKEWED)) {
+      terminal.run(ToolSteps.readmeCommands());
+      traffic.assertNoRowLost();
+    }
+    assertThat(Layout.of(cluster).regions().values()).allMatch(held -> held.size() <= 4);
+    assertThat(cluster.admin.isBalancerEnabled()).isTrue();
+    JsonNode snapshot = new ObjectMapper().readTree(terminal.file("cluster.json").toFile());
+    assertThat(snapshot.get("regions")).anyMatch(region -> region.get("read_rate").asDouble() > 0);
+    assertThat(snapshot.get("regions"))
+        .anyMatch(region -> region.path("locality").has("127.0.0.1"));
+
+    terminal
+        .tool("execute plan.json --copy-blocks")
+        .assertExit(2)
+        .contains("built for Hadoop 3.3 and 3.4, and this is 2.10.0");
+  }
+
+  @Test
+  @Order(7)
   void aRegionOnNoServerIsAssignedAndThenMoved() throws Exception {
     RegionInfo region = cluster.admin.getRegions(SKEWED).get(0);
     cluster.admin.unassign(region.getRegionName());

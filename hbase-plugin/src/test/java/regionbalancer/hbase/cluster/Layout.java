@@ -17,7 +17,8 @@ record Layout(Map<ServerName, List<RegionInfo>> regions) {
   static Layout of(MiniCluster cluster) throws IOException {
     Map<ServerName, List<RegionInfo>> regions = new TreeMap<>();
     for (ServerName server : cluster.admin.getRegionServers()) {
-      regions.put(server, cluster.admin.getRegions(server));
+      regions.put(
+          server, cluster.admin.getRegions(server).stream().sorted(RegionInfo.COMPARATOR).toList());
     }
     return new Layout(regions);
   }
@@ -26,6 +27,17 @@ record Layout(Map<ServerName, List<RegionInfo>> regions) {
     return regions.keySet().stream()
         .filter(server -> regions.get(server).stream().anyMatch(wanted))
         .toList();
+  }
+
+  ServerName serverOf(RegionInfo region) {
+    return serversWith(held -> held.getEncodedName().equals(region.getEncodedName())).get(0);
+  }
+
+  ServerName at(String host) {
+    return regions.keySet().stream()
+        .filter(server -> server.getHostname().equals(host))
+        .findAny()
+        .orElseThrow();
   }
 
   ServerName metaServer() {

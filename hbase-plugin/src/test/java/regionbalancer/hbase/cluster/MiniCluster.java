@@ -1,6 +1,8 @@
 package regionbalancer.hbase.cluster;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -23,6 +25,8 @@ import org.apache.hadoop.hbase.util.JVMClusterUtil.MasterThread;
 import org.apache.hadoop.hbase.util.JVMClusterUtil.RegionServerThread;
 import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
+import org.apache.hadoop.hdfs.tools.DFSck;
+import org.apache.hadoop.util.ToolRunner;
 
 /**
  * HDFS, ZooKeeper, a master and region servers in this JVM, of the HBase that is on the classpath,
@@ -40,6 +44,12 @@ final class MiniCluster {
   Service service;
   Connection connection;
   Admin admin;
+
+  /** Otherwise each rack has one DataNode, under the name of its first region server. */
+  boolean hasDataNodeOnEachHost;
+
+  /** Settings of the region servers that the master must not have. */
+  final Map<String, String> serverSettings = new TreeMap<>();
 
   private Configuration conf;
   private MiniDFSCluster hdfs;
@@ -84,39 +94,44 @@ final class MiniCluster {
     conf = HBaseConfiguration.create();
     conf.set("hadoop.tmp.dir", folder.resolve("tmp").toString());
     conf.set("hbase.tmp.dir", folder.resolve("tmp").toString());
-    conf.set("net.topology.script.file.name", rackScript().toString());
+    site.set("net.topology.script.file.name", rackScript());
+    conf.addResource(new org.apache.hadoop.fs.Path(site.file.toUri()));
     startHdfs(new Configuration(conf));
+    String root = "hdfs://127.0.0.1:" + hdfs.getNameNodePort();
+    site.set("fs.defaultFS", root)
+        .set(HConstants.HBASE_DIR, root + "/hbase")
+        .set("hbase.regionserver.msginterval", REPORT_MILLIS);
+    conf.setInt("hbase.zookeeper.property.minSessionTimeout", 1000);
+    conf.setInt("hbase.zookeeper.property.maxSessionTimeout", 200_000);
     zooKeeper = new MiniZooKeeperCluster(conf);
-    zooKeeper.setTickTime(10_000);
+    zooKeeper.setTickTime(2000);
     int port = zooKeeper.startup(folder.resolve("zookeeper").toFile());
     site.set(HConstants.ZOOKEEPER_CLIENT_PORT, port).set(HConstants.ZOOKEEPER_QUORUM, "127.0.0.1");
-    conf.addResource(new org.apache.hadoop.fs.Path(site.file.toUri()));
+    conf.reloadConfiguration();
     startHbase();
     connection = ConnectionFactory.createConnection(conf);
     admin = connection.getAdmin();
   }
 
-  /** One DataNode in each rack, under the name of that rack's first region server. */
   private void startHdfs(Configuration conf) throws IOException {
     conf.setInt("dfs.namenode.handler.count", 4);
     conf.setBoolean("dfs.namenode.edits.noeditlogchannelflush", true);
     conf.set(MiniDFSCluster.HDFS_MINIDFS_BASEDIR, folder.resolve("hdfs").toString());
     Map<String, String> firstOfRack = new TreeMap<>();
     hosts.forEach(host -> firstOfRack.putIfAbsent(rack(host), host));
+    this.conf.setInt("dfs.replication", firstOfRack.size());
     conf.setInt("dfs.replication", firstOfRack.size());
+    List<String> nodes = hasDataNodeOnEachHost ? hosts : List.copyOf(firstOfRack.values());
     hdfs =
         new MiniDFSCluster.Builder(conf)
-            .numDataNodes(firstOfRack.size())
-            .hosts(firstOfRack.values().toArray(String[]::new))
-            .racks(firstOfRack.keySet().toArray(String[]::new))
+            .numDataNodes(nodes.size())
+            .hosts(nodes.toArray(String[]::new))
+            .racks(nodes.stream().map(MiniCluster::rack).toArray(String[]::new))
             .build();
     hdfs.waitActive();
   }
 
   private void startHbase() throws IOException {
-    conf.setInt("dfs.replication", hdfs.getDataNodes().size());
-    conf.set("fs.defaultFS", "hdfs://127.0.0.1:" + hdfs.getNameNodePort());
-    conf.set(HConstants.HBASE_DIR, conf.get("fs.defaultFS") + "/hbase");
     conf.set("hbase.wal.provider", "filesystem");
     conf.set("hbase.master.hostname", "127.0.0.1");
     conf.set("hbase.master.ipc.address", "127.0.0.1");
@@ -128,7 +143,6 @@ final class MiniCluster {
     conf.setInt("hbase.master.wait.on.regionservers.maxtostart", hosts.size());
     conf.setInt("hbase.master.start.timeout.localHBaseCluster", 600_000);
     conf.setInt("hbase.master.init.timeout.localHBaseCluster", 600_000);
-    conf.setLong("hbase.regionserver.msginterval", REPORT_MILLIS);
     conf.setInt("hbase.procedure.remote.dispatcher.delay.msec", 10);
     // Rounds run only when they are asked for.
     conf.setInt(HConstants.HBASE_BALANCER_PERIOD, Integer.MAX_VALUE);
@@ -147,6 +161,7 @@ final class MiniCluster {
 
   private RegionServerThread addServer(String host, int port) throws IOException {
     Configuration own = new Configuration(conf);
+    serverSettings.forEach(own::set);
     own.set("hbase.unsafe.regionserver.hostname", host);
     own.set("hbase.regionserver.ipc.address", host);
     own.setInt(HConstants.REGIONSERVER_PORT, port);
@@ -172,6 +187,18 @@ final class MiniCluster {
     return hbase.getActiveMaster();
   }
 
+  MiniDFSCluster hdfs() {
+    return hdfs;
+  }
+
+  /** What {@code hdfs fsck /} prints. */
+  String fsck() throws Exception {
+    ByteArrayOutputStream report = new ByteArrayOutputStream();
+    ToolRunner.run(
+        new DFSck(hdfs.getConfiguration(0), new PrintStream(report, true)), new String[] {"/"});
+    return report.toString();
+  }
+
   int zooKeeperPort() {
     return zooKeeper.getClientPort();
   }
@@ -184,6 +211,11 @@ final class MiniCluster {
   /** Stops a server cleanly, and returns the new one at its address. */
   ServerName restart(ServerName server) throws IOException {
     end(server, running -> running.stop("restarted on purpose"));
+    return startAgain(server);
+  }
+
+  /** Returns a new server at the address of one that has ended. */
+  ServerName startAgain(ServerName server) throws IOException {
     RegionServerThread thread = addServer(server.getHostname(), server.getPort());
     thread.start();
     HRegionServer started = thread.getRegionServer();

@@ -108,9 +108,7 @@ class RsGroupIT {
     Layout before = Layout.of(cluster);
     BalanceRequest dry = BalanceRequest.newBuilder().setDryRun(true).build();
     Poll.await("it plans").until(() -> groups.balanceRSGroup("default", dry).isBalancerRan());
-    assertThat(Jmx.group("default").getLastDecision())
-        .startsWith("Dry run")
-        .endsWith("(rsgroup default)");
+    assertThat(Jmx.group("default").getLastDecision()).startsWith("Dry run: group default: ");
     assertThat(Jmx.status().getDedicatedServers()).isEmpty();
     assertThat(Layout.of(cluster)).isEqualTo(before);
   }
@@ -167,6 +165,28 @@ class RsGroupIT {
 
   @Test
   @Order(6)
+  void theToolKeepsToTheGroups() throws Exception {
+    Terminal terminal = new Terminal(cluster);
+    terminal.tool("snapshot --interval 0 --output groups.json").assertExit(0);
+    assertThat(Files.readString(terminal.file("groups.json")))
+        .contains("\"orders\":\"app\"", "\"group\":\"app\"");
+
+    List<ServerName> app = servers("app");
+    terminal
+        .tool("drain --interval 0 %s %s".formatted(app.get(0), app.get(1)))
+        .assertExit(2)
+        .contains("can't take the regions");
+    // This Hadoop is 3.3.
+    terminal
+        .tool("drain --interval 0 --copy-blocks " + app.get(0))
+        .assertExit(0)
+        .doesNotContain("not all copied");
+    assertThat(Layout.of(cluster).on(app.get(1), ORDERS)).hasSize(6);
+    terminal.tool("restore " + app.get(0)).assertExit(0);
+  }
+
+  @Test
+  @Order(7)
   void afterAFailoverACrashKeepsRegionsOffMetasServer() throws Exception {
     cluster.admin.balancerSwitch(true, true);
     rounds.answered();

@@ -21,13 +21,17 @@ public final class Service {
   private static final Pattern LISTENING =
       Pattern.compile("\"address\":\"(127\\.0\\.0\\.1:\\d+)\"");
 
+  private static final String QUICK = "history: {window: 0s, cool_down: 0s}\n";
+
   public final String address;
   final Path records;
+  private final Path folder;
   private final Process process;
 
   /** Its log is in {@code folder}. */
   public Service(Path folder, String... flags) throws IOException, InterruptedException {
     Files.createDirectories(folder);
+    this.folder = folder;
     records = folder.resolve("records");
     Path log = folder.resolve("service.log");
     List<String> command =
@@ -52,12 +56,31 @@ public final class Service {
   /** One that records. Its defaults suit rounds that are minutes apart, and not seconds. */
   static Service forQuickRounds(Path folder, String... more)
       throws IOException, InterruptedException {
-    Path config =
-        Files.writeString(folder.resolve("config.yaml"), "history: {window: 0s, cool_down: 0s}\n");
+    Path config = Files.writeString(folder.resolve("config.yaml"), QUICK);
     List<String> flags =
         new ArrayList<>(List.of("--config=" + config, "--record=" + folder.resolve("records")));
     flags.addAll(List.of(more));
     return new Service(folder, flags.toArray(String[]::new));
+  }
+
+  /** Replaces what the config has beside the times for quick rounds. */
+  void reload(String yaml) throws IOException, InterruptedException {
+    reloadWhole(QUICK + yaml);
+  }
+
+  /** Rewrites the config, and sends SIGHUP. */
+  void reloadWhole(String yaml) throws IOException, InterruptedException {
+    Files.writeString(folder.resolve("config.yaml"), yaml);
+    long before = reloads();
+    Terminal.signal("HUP", process.children().findAny().orElseThrow());
+    Poll.await("the service reloads").until(() -> reloads() > before);
+  }
+
+  private long reloads() throws IOException {
+    return Files.readString(folder.resolve("service.log"))
+        .lines()
+        .filter(line -> line.contains("\"reloaded\""))
+        .count();
   }
 
   static String binary(String name) throws IOException {

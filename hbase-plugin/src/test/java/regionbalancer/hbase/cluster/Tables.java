@@ -32,7 +32,7 @@ final class Tables {
   static final TableName REPLICATED = TableName.valueOf("replicated");
   static final int ROWS = 1200;
 
-  private static final byte[] FAMILY = Bytes.toBytes("f");
+  static final byte[] FAMILY = Bytes.toBytes("f");
 
   private final MiniCluster cluster;
 
@@ -92,7 +92,7 @@ final class Tables {
     }
   }
 
-  private void startMove(RegionInfo region, ServerName to) throws IOException {
+  void startMove(RegionInfo region, ServerName to) throws IOException {
     var assignments = cluster.master().getAssignmentManager();
     ServerName from = assignments.getRegionStates().getRegionServerOfRegion(region);
     if (!from.equals(to)) {
@@ -101,11 +101,12 @@ final class Tables {
   }
 
   void create(TableName table, int regions, int replicas) throws IOException {
+    create(TableDescriptorBuilder.newBuilder(table).setRegionReplication(replicas), regions);
+  }
+
+  void create(TableDescriptorBuilder table, int regions) throws IOException {
     cluster.admin.createTable(
-        TableDescriptorBuilder.newBuilder(table)
-            .setColumnFamily(ColumnFamilyDescriptorBuilder.of(FAMILY))
-            .setRegionReplication(replicas)
-            .build(),
+        table.setColumnFamily(ColumnFamilyDescriptorBuilder.of(FAMILY)).build(),
         IntStream.range(1, regions).mapToObj(i -> key(i * ROWS / regions)).toArray(byte[][]::new));
     cluster.settle();
   }
@@ -144,11 +145,11 @@ final class Tables {
   }
 
   /** With what makes a region's name hard to parse. */
-  private static byte[] key(int row) {
+  static byte[] key(int row) {
     return Bytes.toBytes("%04d,\"\0\\".formatted(row));
   }
 
-  private static byte[] value(int row) {
+  static byte[] value(int row) {
     return Bytes.toBytes(("row " + row).repeat(20));
   }
 }

@@ -8,14 +8,50 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileUtil;
+import org.assertj.core.api.AbstractStringAssert;
 
 /**
  * An operator's terminal, in the folder of the cluster's hbase-site.xml. It has {@code
- * balancer-sim}, the real {@code hbase shell} of 2.4.17, and the real {@code hdfs dfsadmin}.
+ * balancer-sim}, the tool, the real {@code hbase shell} of 2.4.17, and the real {@code hdfs}.
  */
 final class Terminal {
   /** Standard output and error are in one text. */
-  record Result(int status, String output) {}
+  record Result(int status, String output) {
+    /** The output, once the status is as expected. */
+    AbstractStringAssert<?> assertExit(int expected) {
+      assertThat(status).as("the status after%n%s", output).isEqualTo(expected);
+      return assertThat(output);
+    }
+  }
+
+  /** Commands that have been started. Closing it kills them. */
+  record Job(Process process, Path log) implements AutoCloseable {
+    String output() throws IOException {
+      return Files.readString(log);
+    }
+
+    void awaitOutput(String text) throws IOException {
+      Poll.await(text).until(() -> !process.isAlive() || output().contains(text));
+      assertThat(output()).contains(text);
+    }
+
+    Result end() throws IOException, InterruptedException {
+      try {
+        assertThat(process.waitFor(10, TimeUnit.MINUTES)).as("it ends:%n%s", output()).isTrue();
+        return new Result(process.exitValue(), output());
+      } finally {
+        close();
+      }
+    }
+
+    @Override
+    public void close() {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+  }
+
+  static final String TOOL = "regionbalancer.hbase.Tool";
 
   /** The docs wait five minutes between captures. {@code -Dshell.sleep=300} does so too. */
   private static final int LONGEST_SLEEP = Integer.getInteger("shell.sleep", 1);
@@ -40,34 +76,37 @@ final class Terminal {
     Files.writeString(
         bin.resolve("short_sleep.rb"),
         "def sleep(seconds) super([seconds, %d].min) end%n".formatted(LONGEST_SLEEP));
-    String shell = System.getProperty("shell.lib") + "/*";
-    install("hbase", "shell", shell, "org.jruby.JarBootstrapMain");
     String own = System.getProperty("java.class.path");
     String nameNode = "-fs " + cluster.master().getConfiguration().get("fs.defaultFS");
-    install("hdfs", "dfsadmin", own, "org.apache.hadoop.hdfs.tools.DFSAdmin " + nameNode);
+    install(
+        "hbase",
+        branch("shell", System.getProperty("shell.lib") + "/*", "org.jruby.JarBootstrapMain")
+            + branch(TOOL, own, TOOL));
+    install("hdfs", branch("dfsadmin", own, "org.apache.hadoop.hdfs.tools.DFSAdmin " + nameNode));
   }
 
-  /** A script that runs {@code main} for {@code PROGRAM COMMAND}. */
-  private void install(String program, String command, String classpath, String main)
-      throws IOException {
+  private void install(String program, String branches) throws IOException {
+    String script = "#!/bin/sh\ncase $1 in\n%sesac\nexit 127\n".formatted(branches);
+    FileUtil.setExecutable(Files.writeString(bin.resolve(program), script).toFile(), true);
+  }
+
+  /** Runs {@code main} for {@code PROGRAM COMMAND}. A build in the background ignores Ctrl-C. */
+  private String branch(String command, String classpath, String main) {
     StringBuilder options = new StringBuilder("-XX:TieredStopAtLevel=1 -XX:+UseSerialGC");
     for (String option : ManagementFactory.getRuntimeMXBean().getInputArguments()) {
       options.append(option.startsWith("--add-opens") ? " " + option : "");
     }
-    String script =
+    return """
+        %s) shift
+          exec env --default-signal=INT '%s/bin/java' %s -Djruby.compile.mode=OFF \\
+            -Duser.home='%s' -cp '%s:%s' %s "$@";;
         """
-        #!/bin/sh
-        [ "$1" = %s ] || exit 127
-        shift
-        exec '%s/bin/java' %s -Djruby.compile.mode=OFF -cp '%s:%s' %s "$@"
-        """
-            .formatted(command, System.getProperty("java.home"), options, folder, classpath, main);
-    FileUtil.setExecutable(Files.writeString(bin.resolve(program), script).toFile(), true);
+        .formatted(
+            command, System.getProperty("java.home"), options, folder, folder, classpath, main);
   }
 
-  /** Runs the commands, up to the first that fails. */
-  Result tryRun(String text) throws IOException, InterruptedException {
-    cluster.awaitReports();
+  /** Starts the commands, which run up to the first that fails. */
+  Job start(String text) throws IOException {
     Path output = cluster.folder.resolve("terminal-" + ++commands + ".log");
     ProcessBuilder builder = new ProcessBuilder("sh", "-ec", text).directory(folder.toFile());
     String binaries = Path.of(Service.binary("balancer-sim")).getParent().toString();
@@ -75,14 +114,27 @@ final class Terminal {
     builder.environment().put("RUBYOPT", "-rshort_sleep");
     builder.environment().put("RUBYLIB", bin.toString());
     Process process = builder.redirectErrorStream(true).redirectOutput(output.toFile()).start();
-    try {
-      process.getOutputStream().close();
-      assertThat(process.waitFor(10, TimeUnit.MINUTES)).as("%s ends", text).isTrue();
-      return new Result(process.exitValue(), Files.readString(output));
-    } finally {
-      process.descendants().forEach(ProcessHandle::destroyForcibly);
-      process.destroyForcibly();
-    }
+    process.getOutputStream().close();
+    return new Job(process, output);
+  }
+
+  /** The job's process is the tool's JVM. */
+  Job startTool(String arguments) throws IOException {
+    return start("exec hbase " + TOOL + " " + arguments);
+  }
+
+  Result tryRun(String text) throws IOException, InterruptedException {
+    cluster.awaitReports();
+    return start(text).end();
+  }
+
+  Result tool(String arguments) throws IOException, InterruptedException {
+    return tryRun("hbase " + TOOL + " " + arguments);
+  }
+
+  static void signal(String name, ProcessHandle process) throws IOException, InterruptedException {
+    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
+    assertThat(kill.waitFor()).isZero();
   }
 
   /** The output of commands that must all succeed. */

@@ -1,4 +1,4 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.primitives.Ints;

@@ -1,4 +1,4 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
@@ -13,7 +13,7 @@ import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.client.RegionInfo;
 
 /** How much of each region is in a bucket cache, on its own server or on an earlier one. */
-final class CacheRatios {
+public final class CacheRatios {
   /** Servers report this from HBase 2.6 on. */
   private static final boolean REPORTED =
       Arrays.stream(ServerMetrics.class.getMethods())
@@ -22,7 +22,7 @@ final class CacheRatios {
   private final Reports reports;
   private final ListMultimap<String, ServerMetrics> holders = ArrayListMultimap.create(16, 1);
 
-  CacheRatios(Reports reports) {
+  public CacheRatios(Reports reports) {
     this.reports = reports;
     if (REPORTED) {
       for (ServerMetrics report : reports.byServer.values()) {
@@ -32,7 +32,7 @@ final class CacheRatios {
   }
 
   /** Gives each server with a share above 0 of the region, which is now {@code on} that server. */
-  void write(RegionInfo region, ServerName on, ObjDoubleConsumer<ServerName> out) {
+  public void write(RegionInfo region, ServerName on, ObjDoubleConsumer<ServerName> out) {
     RegionMetrics load = holders.isEmpty() ? null : reports.load(region, on);
     if (load == null) {
       return;
@@ -48,7 +48,7 @@ final class CacheRatios {
   }
 
   /** The servers with at least this share of it. */
-  List<ServerName> warmOn(RegionInfo region, ServerName on, double least) {
+  public List<ServerName> warmOn(RegionInfo region, ServerName on, double least) {
     List<ServerName> warm = new ArrayList<>();
     write(
         region,

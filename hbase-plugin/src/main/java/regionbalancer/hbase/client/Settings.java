@@ -1,20 +1,16 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
-import com.google.common.collect.ImmutableMap;
 import com.google.common.primitives.Doubles;
 import com.google.common.primitives.Ints;
-import com.google.protobuf.Struct;
-import com.google.protobuf.Value;
-import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.hadoop.hbase.HConstants;
 
 /** The limits of one round. They are read anew for each, so that a bad one costs only rounds. */
-final class Settings {
-  static final String TIMEOUT = "region.balancer.timeout";
-  static final String MAX_MOVES = "region.balancer.max.moves";
-  static final String MAX_MOVES_PER_SERVER = "region.balancer.max.moves.per.server";
+public final class Settings {
+  public static final String TIMEOUT = "region.balancer.timeout";
+  public static final String MAX_MOVES = "region.balancer.max.moves";
+  public static final String MAX_MOVES_PER_SERVER = "region.balancer.max.moves.per.server";
 
   /** Counters are up to one report old, so over this many reports a rate is off by a tenth. */
   private static final long REPORTS_PER_SAMPLE = 10;
@@ -22,16 +18,17 @@ final class Settings {
   /** The cap for each server on a master that starts a round's moves all at once. */
   private static final int UNPACED_MOVES_PER_SERVER = 10;
 
-  final long timeoutMillis;
-  final int maxMoves;
-  final int maxMovesPerServer;
+  public final long timeoutMillis;
+  public final int maxMoves;
+  public final int maxMovesPerServer;
 
   /** The time that the master has for a round's moves. */
-  final long roundMillis;
+  public final long roundMillis;
 
-  private final long sampleMillis;
+  /** The least time between two samples of a counter that gives a rate. */
+  public final long sampleMillis;
 
-  Settings(Configuration conf) throws RoundException {
+  public Settings(Configuration conf) throws RoundException {
     timeoutMillis = timeout(conf);
     maxMoves = count(conf, MAX_MOVES, 300);
     int period = conf.getInt(HConstants.HBASE_BALANCER_PERIOD, 300_000);
@@ -43,7 +40,8 @@ final class Settings {
     sampleMillis = REPORTS_PER_SAMPLE * conf.getInt("hbase.regionserver.msginterval", 3000);
   }
 
-  static String text(Configuration conf, String key, String otherwise) throws RoundException {
+  public static String text(Configuration conf, String key, String otherwise)
+      throws RoundException {
     try {
       return conf.getTrimmed(key, otherwise);
     } catch (IllegalStateException e) {
@@ -52,7 +50,8 @@ final class Settings {
     }
   }
 
-  static double amount(Configuration conf, String key, double otherwise) throws RoundException {
+  public static double amount(Configuration conf, String key, double otherwise)
+      throws RoundException {
     String text = text(conf, key, Double.toString(otherwise));
     Double amount = Doubles.tryParse(text);
     if (amount == null || !(amount >= 0)) {
@@ -61,7 +60,7 @@ final class Settings {
     return amount;
   }
 
-  static int count(Configuration conf, String key, int otherwise) throws RoundException {
+  public static int count(Configuration conf, String key, int otherwise) throws RoundException {
     String text = text(conf, key, Integer.toString(otherwise));
     Integer count = Ints.tryParse(text);
     if (count == null || count < 1) {
@@ -84,21 +83,8 @@ final class Settings {
     return millis;
   }
 
-  /** What the service must know of a master: it ignores order, and its counters lag. */
-  Struct toConfig(int mostMoves) {
-    Value perServer = Value.newBuilder().setNumberValue(maxMovesPerServer).build();
-    Value moves = Value.newBuilder().setNumberValue(mostMoves).build();
-    Value yes = Value.newBuilder().setBoolValue(true).build();
-    Value interval = Value.newBuilder().setStringValue(sampleMillis + "ms").build();
-    return Struct.newBuilder()
-        .putFields("waves", map(ImmutableMap.of("single", yes, "per_server", perServer)))
-        .putFields(
-            "budget", map(ImmutableMap.of("max_moves", moves, "max_moves_per_server", perServer)))
-        .putFields("history", map(ImmutableMap.of("min_interval", interval)))
-        .build();
-  }
-
-  private static Value map(Map<String, Value> fields) {
-    return Value.newBuilder().setStructValue(Struct.newBuilder().putAllFields(fields)).build();
+  /** What the service must know of anyone who reads a master's counters: they lag. */
+  public Overrides overrides() {
+    return new Overrides().set("history.min_interval", sampleMillis + "ms");
   }
 }

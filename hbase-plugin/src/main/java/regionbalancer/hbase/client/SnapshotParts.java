@@ -1,4 +1,4 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.collect.Iterators;
 import com.google.common.collect.Lists;
@@ -22,15 +22,15 @@ import regionbalancer.v1.Snapshot;
  * Turns a placement and the servers' latest reports into the parts of a streamed request. It needs
  * nothing from inside a master.
  */
-final class SnapshotParts {
+public final class SnapshotParts {
   /** About 1 MB. */
-  static final int REGIONS_PER_PART = 3000;
+  public static final int REGIONS_PER_PART = 3000;
 
   private static final Value UNKNOWN =
       Value.newBuilder().setNullValue(NullValue.NULL_VALUE).build();
 
   /** Gives the share of a region's bytes on each host. {@code load} may be null. */
-  interface Locality {
+  public interface Locality {
     void write(Placement.Region region, RegionMetrics load, ObjDoubleConsumer<String> out);
   }
 
@@ -39,7 +39,8 @@ final class SnapshotParts {
   private final CacheRatios cacheRatios;
   private final Locality locality;
 
-  SnapshotParts(Placement placement, Reports reports, CacheRatios cacheRatios, Locality locality) {
+  public SnapshotParts(
+      Placement placement, Reports reports, CacheRatios cacheRatios, Locality locality) {
     this.placement = placement;
     this.reports = reports;
     this.cacheRatios = cacheRatios;
@@ -47,9 +48,10 @@ final class SnapshotParts {
   }
 
   /** The head with the servers added, then the regions, each part built when it is asked for. */
-  Iterator<PlanRequest> after(PlanRequest.Builder head, Racks racks) throws RoundException {
+  public Iterator<PlanRequest> after(PlanRequest.Builder head, Racks racks) throws RoundException {
     head.getSnapshotBuilder()
         .addAllServers(servers(racks))
+        .putAllTableGroups(placement.tableGroups)
         .setTakenAt(
             Timestamp.newBuilder()
                 .setSeconds(reports.takenAtMillis / 1000)
@@ -65,12 +67,15 @@ final class SnapshotParts {
     List<Server> servers = new ArrayList<>();
     for (int i = 0; i < names.size(); i++) {
       ServerName name = names.get(i);
-      servers.add(
+      Server.Builder server =
           Server.newBuilder()
               .setName(name.getServerName())
               .setRack(racks.get(i))
-              .setState(placement.live.contains(name) ? "live" : "cordoned")
-              .build());
+              .setState(placement.live.contains(name) ? "live" : "cordoned");
+      if (placement.serverGroups.containsKey(name)) {
+        server.setGroup(placement.serverGroups.get(name));
+      }
+      servers.add(server.build());
     }
     return servers;
   }
@@ -86,10 +91,12 @@ final class SnapshotParts {
         Region.newBuilder()
             .setName(placed.info.getEncodedName())
             .setTable(placed.info.getTable().getNameAsString())
-            .setServer(placed.server.getServerName())
             .setStartKey(Bytes.toStringBinary(placed.info.getStartKey()))
             .setEndKey(Bytes.toStringBinary(placed.info.getEndKey()))
             .setFrozen(placed.frozen);
+    if (placed.server != null) {
+      region.setServer(placed.server.getServerName());
+    }
     if (placed.info != placed.primary) {
       region.setReplicaOf(placed.primary.getEncodedName());
     }
@@ -101,9 +108,12 @@ final class SnapshotParts {
     } else {
       region.setStorefileMb(megabytes(load.getStoreFileSize()));
       region.setMemstoreMb(megabytes(load.getMemStoreSize()));
-      // A scan counts only the rows that it returns, but reads those that its filter drops too.
-      region.setReadCount(load.getReadRequestCount() + load.getFilteredReadRequestCount());
-      region.setWriteCount(load.getWriteRequestCount());
+      region.setReadCount(Reports.reads(load)).setWriteCount(load.getWriteRequestCount());
+      if (reports.earlier != null) {
+        region.setReadRate(number(reports.rate(placed.info, placed.server, Reports::reads)));
+        region.setWriteRate(
+            number(reports.rate(placed.info, placed.server, RegionMetrics::getWriteRequestCount)));
+      }
       cacheRatios.write(
           placed.info,
           placed.server,
@@ -114,6 +124,10 @@ final class SnapshotParts {
   }
 
   private static Value megabytes(Size size) {
-    return Value.newBuilder().setNumberValue(size.get(Size.Unit.MEGABYTE)).build();
+    return number(size.get(Size.Unit.MEGABYTE));
+  }
+
+  private static Value number(double value) {
+    return Double.isNaN(value) ? UNKNOWN : Value.newBuilder().setNumberValue(value).build();
   }
 }

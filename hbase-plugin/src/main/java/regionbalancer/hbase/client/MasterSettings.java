@@ -1,4 +1,4 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.io.ByteStreams;
 import java.io.IOException;
@@ -19,8 +19,8 @@ import org.apache.hadoop.hbase.ServerName;
 import regionbalancer.v1.HbaseSettings;
 
 /** Collects the master's balancer settings for the service, which alone interprets them. */
-final class MasterSettings {
-  static final String RULES_FILE = "hbase.master.balancer.heterogeneousRegionCountRulesFile";
+public final class MasterSettings {
+  public static final String RULES_FILE = "hbase.master.balancer.heterogeneousRegionCountRulesFile";
 
   /** Only these leave the master: its other settings can hold passwords. */
   private static final String BALANCER_KEYS =
@@ -34,11 +34,11 @@ final class MasterSettings {
   private volatile Future<String> stalled;
 
   /** The settings may name another file now. */
-  void reset() {
+  public void reset() {
     stalled = null;
   }
 
-  HbaseSettings read(
+  public HbaseSettings read(
       Configuration conf, Set<ServerName> servers, long timeoutMillis, Consumer<String> warn)
       throws RoundException {
     HbaseSettings.Builder settings =

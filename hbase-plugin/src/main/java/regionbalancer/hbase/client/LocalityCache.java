@@ -1,4 +1,4 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.cache.Cache;
 import com.google.common.cache.CacheBuilder;
@@ -30,10 +30,10 @@ import org.slf4j.LoggerFactory;
  * The hosts that store each region's blocks. Finding them costs the NameNode a listing for each
  * column family, so one paced thread does it, and a round takes whatever is known by then.
  */
-final class LocalityCache implements SnapshotParts.Locality {
-  static final String PACE = "region.balancer.locality.regions.per.second";
-  static final String USE_LOCALITY = "hbase.master.balancer.uselocality";
-  static final long MAX_AGE_MILLIS = TimeUnit.HOURS.toMillis(2);
+public final class LocalityCache implements SnapshotParts.Locality {
+  public static final String PACE = "region.balancer.locality.regions.per.second";
+  public static final String USE_LOCALITY = "hbase.master.balancer.uselocality";
+  public static final long MAX_AGE_MILLIS = TimeUnit.HOURS.toMillis(2);
 
   /** A large region has a block or two on hundreds of hosts, and only the top ones matter. */
   static final int HOSTS_PER_REGION = 5;
@@ -45,7 +45,7 @@ final class LocalityCache implements SnapshotParts.Locality {
   private static final double DRIFT = 0.1;
 
   /** Lists a region's blocks. */
-  interface Source {
+  public interface Source {
     HDFSBlocksDistribution blocks(RegionInfo region) throws IOException;
   }
 
@@ -99,28 +99,36 @@ final class LocalityCache implements SnapshotParts.Locality {
           new ThreadPoolExecutor.DiscardPolicy());
   private volatile boolean enabled;
 
-  LocalityCache(Source source) {
+  public LocalityCache(Source source) {
     this.source = source;
   }
 
-  void configure(Configuration conf, boolean needed) {
-    enabled = needed && conf.getBoolean(USE_LOCALITY, true) && isOnHdfs(conf);
+  public void configure(Configuration conf, boolean needed) {
+    enabled = needed && isWanted(conf);
     try {
-      pace.setRate(Settings.count(conf, PACE, DEFAULT_PACE));
+      pace.setRate(regionsPerSecond(conf));
     } catch (RoundException e) {
       LOG.error("The pace stays as it was: {}", e.getMessage());
     }
   }
 
+  public static boolean isWanted(Configuration conf) {
+    return conf.getBoolean(USE_LOCALITY, true) && isOnHdfs(conf);
+  }
+
+  public static int regionsPerSecond(Configuration conf) throws RoundException {
+    return Settings.count(conf, PACE, DEFAULT_PACE);
+  }
+
   /** An object store has no block hosts, and charges for each listing. */
-  static boolean isOnHdfs(Configuration conf) {
+  public static boolean isOnHdfs(Configuration conf) {
     String scheme = new Path(conf.get(HConstants.HBASE_DIR)).toUri().getScheme();
     scheme = scheme == null ? FileSystem.getDefaultUri(conf).getScheme() : scheme;
     return "hdfs".equalsIgnoreCase(scheme) || "viewfs".equalsIgnoreCase(scheme);
   }
 
   /** Starts on these regions, so that the first rounds know more. */
-  void warm(List<RegionInfo> regions) {
+  public void warm(List<RegionInfo> regions) {
     for (RegionInfo region : regions) {
       if (RegionReplicaUtil.isDefaultReplica(region)) {
         queue(region, Float.NaN);
@@ -157,6 +165,11 @@ final class LocalityCache implements SnapshotParts.Locality {
     }
   }
 
+  /** Its blocks have been moved, so it is listed again. */
+  public void forget(String region) {
+    entries.invalidate(region);
+  }
+
   private void queue(RegionInfo primary, float reported) {
     if (enabled && queued.add(primary.getEncodedName())) {
       lister.execute(() -> refresh(primary, reported));
@@ -178,15 +191,15 @@ final class LocalityCache implements SnapshotParts.Locality {
     }
   }
 
-  long known() {
+  public long known() {
     return entries.size();
   }
 
-  int waiting() {
+  public int waiting() {
     return queued.size();
   }
 
-  void stop() {
+  public void stop() {
     enabled = false;
     lister.shutdownNow();
   }

@@ -1,37 +1,62 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.base.Throwables;
 import io.grpc.ManagedChannel;
+import io.grpc.Metadata;
 import io.grpc.Status;
 import io.grpc.StatusException;
 import io.grpc.stub.BlockingClientCall;
 import java.util.Iterator;
 import java.util.concurrent.TimeUnit;
 import regionbalancer.v1.BalancerGrpc;
+import regionbalancer.v1.CheckRequest;
+import regionbalancer.v1.CheckResponse;
 import regionbalancer.v1.PlanRequest;
 import regionbalancer.v1.PlanResponse;
 import regionbalancer.v1.StreamPlanRequest;
 
-/** One {@code StreamPlan} call, under a deadline. */
-final class ServiceCall {
+/** One call of the service, under a deadline. */
+public final class ServiceCall {
   /** Far more than any plan under the caps, and far less than a master's heap. */
   private static final long LARGEST_RESPONSE = 64 << 20;
+
+  private static final Metadata.Key<String> KIND =
+      Metadata.Key.of("region-balancer-kind", Metadata.ASCII_STRING_MARSHALLER);
+
+  private interface Call<T> {
+    T on(BalancerGrpc.BalancerBlockingV2Stub service)
+        throws InterruptedException, StatusException, RoundException;
+  }
 
   private ServiceCall() {}
 
   /** Takes each part only once the last is sent, so that the master never holds them all. */
-  static PlanResponse plan(Endpoint endpoint, Settings settings, Iterator<PlanRequest> parts)
+  public static PlanResponse plan(Endpoint endpoint, Settings settings, Iterator<PlanRequest> parts)
+      throws RoundException {
+    return call(
+        endpoint,
+        settings,
+        service -> {
+          BlockingClientCall<StreamPlanRequest, PlanResponse> stream = service.streamPlan();
+          send(stream, parts);
+          return receive(stream);
+        });
+  }
+
+  public static CheckResponse check(Endpoint endpoint, Settings settings, CheckRequest request)
+      throws RoundException {
+    return call(endpoint, settings, service -> service.check(request));
+  }
+
+  private static <T> T call(Endpoint endpoint, Settings settings, Call<T> call)
       throws RoundException {
     ManagedChannel channel = endpoint.open();
     try {
-      BlockingClientCall<StreamPlanRequest, PlanResponse> call =
+      return call.on(
           BalancerGrpc.newBlockingV2Stub(channel)
-              .withDeadlineAfter(settings.timeoutMillis, TimeUnit.MILLISECONDS)
-              .streamPlan();
-      send(call, parts);
-      return receive(call);
+              .withDeadlineAfter(settings.timeoutMillis, TimeUnit.MILLISECONDS));
     } catch (StatusException e) {
-      throw explain(e.getStatus(), endpoint, settings);
+      throw explain(e, endpoint, settings);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw new RoundException("The master interrupted the call.");
@@ -66,7 +91,9 @@ final class ServiceCall {
     return whole.build();
   }
 
-  private static RoundException explain(Status status, Endpoint endpoint, Settings settings) {
+  private static RoundException explain(
+      StatusException failure, Endpoint endpoint, Settings settings) {
+    Status status = failure.getStatus();
     String service = "The service at " + endpoint;
     String detail = status.getDescription() == null ? "" : ": " + status.getDescription();
     if (status.getCause() != null) {
@@ -75,14 +102,15 @@ final class ServiceCall {
     switch (status.getCode()) {
       case DEADLINE_EXCEEDED:
         String late = "%s gave no plan within %d ms (%s).";
-        return new RoundException(
-            String.format(late, service, settings.timeoutMillis, Settings.TIMEOUT), true);
+        return RoundException.timeout(
+            String.format(late, service, settings.timeoutMillis, Settings.TIMEOUT));
       case UNAVAILABLE:
         return new RoundException(service + " can't be reached" + detail);
       case UNAUTHENTICATED:
         return new RoundException(service + " wants another token in " + Endpoint.TOKEN_FILE + ".");
       default:
-        return new RoundException(service + " failed with " + status.getCode() + detail);
+        String kind = failure.getTrailers() == null ? null : failure.getTrailers().get(KIND);
+        return new RoundException(service + " failed with " + status.getCode() + detail, kind);
     }
   }
 }

@@ -1,4 +1,4 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.base.Throwables;
 import java.nio.file.Files;
@@ -19,22 +19,22 @@ import org.apache.hadoop.util.ReflectionUtils;
  * The servers' racks: by HBase's own setting if there is one, or else as HDFS has them. HBase's
  * {@link RackManager} knows only the first, and otherwise assumes a topology script.
  */
-final class Racks extends RackManager {
-  static final String HBASE_MAPPING = "hbase.util.ip.to.rack.determiner";
-  static final String HDFS_MAPPING = "net.topology.node.switch.mapping.impl";
-  static final String TABLE_FILE = "net.topology.table.file.name";
+public final class Racks extends RackManager {
+  public static final String HBASE_MAPPING = "hbase.util.ip.to.rack.determiner";
+  public static final String HDFS_MAPPING = "net.topology.node.switch.mapping.impl";
+  public static final String TABLE_FILE = "net.topology.table.file.name";
   private static final String SCRIPT = "net.topology.script.file.name";
 
   private final Configuration conf;
   private RackManager hbase;
   private DNSToSwitchMapping hdfs;
 
-  Racks(Configuration conf) {
+  public Racks(Configuration conf) {
     this.conf = conf;
   }
 
   /** Never guesses: planned as one rack, a cluster could end up with all replicas in one. */
-  List<String> of(List<ServerName> servers) throws RoundException {
+  public List<String> of(List<ServerName> servers) throws RoundException {
     List<String> racks;
     try {
       racks = resolve(servers);

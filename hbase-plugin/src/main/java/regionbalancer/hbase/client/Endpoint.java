@@ -1,4 +1,4 @@
-package regionbalancer.hbase;
+package regionbalancer.hbase.client;
 
 import com.google.common.base.CharMatcher;
 import com.google.common.net.HostAndPort;
@@ -21,13 +21,13 @@ import java.util.regex.Pattern;
 import org.apache.hadoop.conf.Configuration;
 
 /** Where the service is, and how the master proves itself to it. */
-final class Endpoint {
-  static final String ADDRESS = "region.balancer.address";
-  static final String TLS_CA = "region.balancer.tls.ca";
-  static final String TLS_CERT = "region.balancer.tls.cert";
-  static final String TLS_KEY = "region.balancer.tls.key";
-  static final String TOKEN_FILE = "region.balancer.token.file";
-  static final String TRUSTED_NETWORK = "region.balancer.trusted.network";
+public final class Endpoint {
+  public static final String ADDRESS = "region.balancer.address";
+  public static final String TLS_CA = "region.balancer.tls.ca";
+  public static final String TLS_CERT = "region.balancer.tls.cert";
+  public static final String TLS_KEY = "region.balancer.tls.key";
+  public static final String TOKEN_FILE = "region.balancer.token.file";
+  public static final String TRUSTED_NETWORK = "region.balancer.trusted.network";
 
   private static final Pattern URL = Pattern.compile("(?i)(?:(https?)://)?([^/@\\s]+)/?");
   private static final int LARGEST_RESPONSE_PART = 32 << 20;
@@ -36,7 +36,7 @@ final class Endpoint {
   private final HostAndPort address;
   private final boolean tls;
 
-  Endpoint(Configuration conf) throws RoundException {
+  public Endpoint(Configuration conf) throws RoundException {
     this.conf = conf;
     String text = Settings.text(conf, ADDRESS, "");
     Matcher url = URL.matcher(text);
@@ -78,7 +78,7 @@ final class Endpoint {
   }
 
   /** A new channel, so that each round sees the current DNS records, certificates and token. */
-  ManagedChannel open() throws RoundException {
+  public ManagedChannel open() throws RoundException {
     Metadata headers = new Metadata();
     if (isSet(TOKEN_FILE)) {
       headers.put(
