@@ -366,6 +366,7 @@
           <enableProcessChecker>native</enableProcessChecker>
           <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
           <systemPropertyVariables>
+            <log.file>${project.build.directory}/fork-${surefire.forkNumber}.log</log.file>
             <binaries>${balancer.bin}</binaries>
             <build.dir>${project.build.directory}</build.dir>
             <workspace>${workspace}</workspace>
@@ -384,6 +385,8 @@
               <test>${it.test},!RsGroup*,!Hbase24*</test>
               <!-- HBase keeps its metrics and decisions in singletons. -->
               <reuseForks>false</reuseForks>
+              <!-- A cluster test mostly waits, so two run at once. -->
+              <forkCount>2</forkCount>
               <additionalClasspathDependencies>
                 <dependency>
                   <groupId>com.google.protobuf</groupId>
@@ -402,9 +405,6 @@
                   </exclusions>
                 </dependency>
               </additionalClasspathDependencies>
-              <systemPropertyVariables>
-                <log.file>${project.build.directory}/cluster.log</log.file>
-              </systemPropertyVariables>
             </configuration>
           </execution>
           <execution>
@@ -419,9 +419,6 @@
                 <exclude>org.apache.hadoop:*</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathElements>${rsgroup.lib}/*</additionalClasspathElements>
-              <systemPropertyVariables>
-                <log.file>${project.build.directory}/cluster-rsgroups.log</log.file>
-              </systemPropertyVariables>
             </configuration>
           </execution>
           <execution>
@@ -436,9 +433,6 @@
                 <exclude>org.apache.hadoop:*</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathElements>${old.lib}/*</additionalClasspathElements>
-              <systemPropertyVariables>
-                <log.file>${project.build.directory}/cluster-hbase-2.4.log</log.file>
-              </systemPropertyVariables>
             </configuration>
           </execution>
         </executions>
@@ -483,6 +477,15 @@
       <id>demo</id>
       <properties>
         <it.test>Demo</it.test>
+        <skipUnitTests>true</skipUnitTests>
+        <skipLibs>true</skipLibs>
+      </properties>
+    </profile>
+
+    <profile>
+      <id>benchmark</id>
+      <properties>
+        <it.test>ClientBenchmark</it.test>
         <skipUnitTests>true</skipUnitTests>
         <skipLibs>true</skipLibs>
       </properties>

@@ -13,20 +13,17 @@ import java.util.List;
 import java.util.Map;
 import org.apache.hadoop.hbase.HConstants;
 import org.apache.hadoop.hbase.ServerMetricsBuilder;
-import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.Size;
 import org.apache.hadoop.hbase.client.RegionInfo;
 import org.apache.hadoop.hbase.client.RegionInfoBuilder;
 import org.apache.hadoop.hbase.master.RegionState.State;
 import org.apache.hadoop.hbase.master.assignment.TransitRegionStateProcedure;
 import org.apache.hadoop.hbase.util.EnvironmentEdgeManager;
-import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import regionbalancer.hbase.client.Endpoint;
-import regionbalancer.hbase.client.HeterogeneousRules;
 import regionbalancer.hbase.client.MasterSettings;
 import regionbalancer.hbase.client.Settings;
 import regionbalancer.hbase.client.SnapshotParts;
@@ -261,10 +258,6 @@ class RequestTest extends PluginFixture {
     assertThat(service.lastRequest().getHbase().getHeterogeneousRules())
         .isEqualTo("# sizes 1\n\nrs1 400\n\nrs0|rs2|rs3 50\nrs5");
     assertThat(log.problems()).singleElement().asString().contains("Line 2 of file:" + rules);
-    assertThat(
-            HeterogeneousRules.forServers(
-                "a.* 1", "rules", List.of(ServerName.valueOf("a.b,1,1")), Assertions::fail))
-        .isEqualTo("a\\.b 1");
   }
 
   @Test

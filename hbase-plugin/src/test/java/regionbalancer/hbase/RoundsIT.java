@@ -26,7 +26,6 @@ import org.junit.jupiter.api.io.TempDir;
 import regionbalancer.hbase.client.Endpoint;
 import regionbalancer.hbase.client.MasterSettings;
 import regionbalancer.hbase.client.Settings;
-import regionbalancer.hbase.cluster.Service;
 
 /**
  * Rounds five minutes apart, with default settings. The plug-in and the service are real, and the
@@ -39,11 +38,11 @@ class RoundsIT {
   private final long started = System.currentTimeMillis() - TimeUnit.HOURS.toMillis(3);
   private volatile int minute;
   private FakeMaster master;
-  private Service service;
+  private RealService service;
   private LoadBalancer balancer;
 
   private void start(int servers) throws Exception {
-    service = new Service(Path.of(System.getProperty("build.dir"), "cluster", "rounds"));
+    service = new RealService(Path.of(System.getProperty("build.dir"), "cluster", "rounds"));
     master = new FakeMaster(servers);
     master.conf.set(Endpoint.ADDRESS, service.address);
     // The one setting that is not the default: the machine may be loaded.

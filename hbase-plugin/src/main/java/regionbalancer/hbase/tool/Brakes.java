@@ -108,5 +108,6 @@ final class Brakes {
       }
       Uninterruptibles.sleepUninterruptibly(POLL);
     }
+    ownMoves.remove(name);
   }
 }

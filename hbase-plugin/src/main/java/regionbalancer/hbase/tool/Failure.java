@@ -2,6 +2,7 @@ package regionbalancer.hbase.tool;
 
 import java.io.IOException;
 import java.util.Locale;
+import regionbalancer.hbase.blocks.BlockCopier;
 import regionbalancer.hbase.client.RoundException;
 
 /** Why a command can't go on, in sentences for the operator. */
@@ -31,7 +32,12 @@ final class Failure extends Exception {
   /** One line: HBase puts the server's whole stack into a message. */
   static String describe(Throwable cause) {
     String message = cause.getMessage();
-    boolean isSentence = cause instanceof RoundException || cause.getClass() == IOException.class;
-    return (isSentence && message != null ? message : cause.toString()).split("\\R", 2)[0];
+    boolean namesItsClass = message != null && message.startsWith(cause.getClass().getName());
+    boolean isSentence =
+        cause instanceof RoundException
+            || cause instanceof BlockCopier.BusyException
+            || cause.getClass() == IOException.class;
+    return (namesItsClass || (isSentence && message != null) ? message : cause.toString())
+        .split("\\R", 2)[0];
   }
 }

@@ -1,5 +1,6 @@
 package regionbalancer.hbase.tool;
 
+import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Iterables;
 import com.google.gson.JsonElement;
@@ -19,9 +20,12 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import org.snakeyaml.engine.v2.api.ConstructNode;
 import org.snakeyaml.engine.v2.api.Load;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.Tag;
 import regionbalancer.v1.RegionMove;
 
 /** The moves of a plan, in a file of {@code balancer-sim plan} or in a journal. */
@@ -35,16 +39,24 @@ final class PlanFile {
     String text = text(file);
     try {
       boolean isYaml = file.toString().toLowerCase(Locale.ROOT).matches(".*\\.ya?ml");
-      LoadSettings large = LoadSettings.builder().setCodePointLimit(Integer.MAX_VALUE).build();
-      return moves(
-          isYaml
-              ? Json.GSON.toJsonTree(new Load(large).loadFromString(text))
-              : JsonParser.parseString(text));
+      return moves(isYaml ? yaml(text) : JsonParser.parseString(text));
     } catch (JsonParseException e) {
       throw notAPlan(file, Json.describe(e));
     } catch (YamlEngineException e) {
       throw notAPlan(file, e.getMessage().trim());
     }
+  }
+
+  /** Numbers stay text, as a region's name can look like one. */
+  private static JsonElement yaml(String text) {
+    ConstructNode asText =
+        node -> node instanceof ScalarNode ? ((ScalarNode) node).getValue() : null;
+    LoadSettings settings =
+        LoadSettings.builder()
+            .setCodePointLimit(Integer.MAX_VALUE)
+            .setTagConstructors(ImmutableMap.of(Tag.INT, asText, Tag.FLOAT, asText))
+            .build();
+    return Json.GSON.toJsonTree(new Load(settings).loadFromString(text));
   }
 
   private static Failure notAPlan(Path file, String why) {

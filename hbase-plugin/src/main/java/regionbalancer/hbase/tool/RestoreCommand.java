@@ -1,5 +1,6 @@
 package regionbalancer.hbase.tool;
 
+import com.google.common.base.Joiner;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Sets;
@@ -42,12 +43,14 @@ final class RestoreCommand extends ClusterCommand {
   @Override
   void run(Cluster cluster, Interrupt interrupt) throws Failure, IOException, RoundException {
     Set<ServerName> marked = new TreeSet<>();
+    Set<ServerName> drained = cluster.store.drained();
     for (String host : hosts) {
-      Set<ServerName> matches = Hosts.match(host, cluster.store.drained());
+      Set<ServerName> matches = Hosts.match(host, drained);
       if (matches.isEmpty()) {
+        String others = Joiner.on(", ").join(Iterables.transform(drained, ServerName::getAddress));
         throw Failure.refused(
             "No server at %s is drained. The drained ones: %s.",
-            host, Iterables.transform(cluster.store.drained(), ServerName::getAddress));
+            host, drained.isEmpty() ? "none" : others);
       }
       marked.addAll(matches);
     }

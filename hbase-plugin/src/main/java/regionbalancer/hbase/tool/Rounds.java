@@ -1,6 +1,8 @@
 package regionbalancer.hbase.tool;
 
+import com.google.common.base.Stopwatch;
 import java.io.IOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Collections;
@@ -23,6 +25,7 @@ final class Rounds implements AutoCloseable {
   private final Session session;
   private final Splits splits;
   private final LocalityCache locality;
+  private final Stopwatch clock = Stopwatch.createStarted();
   private volatile Map<TableName, TableDescriptor> tables = Collections.emptyMap();
 
   /** Without a session it only shows. {@code splits} may be null too. */
@@ -42,13 +45,19 @@ final class Rounds implements AutoCloseable {
   }
 
   void run(long number) throws Failure, IOException, RoundException {
-    Observation seen = session == null ? Observation.of(cluster) : session.observeAtRest();
+    Observation seen;
+    try {
+      seen = session == null ? Observation.of(cluster) : session.observeAtRest();
+    } finally {
+      clock.reset().start();
+    }
     tables = seen.tables;
     PlanResponse response = plan(seen);
     Plan plan = response.getPlan();
     Console.say(
         "%s Round %d: %s",
         Instant.now().truncatedTo(ChronoUnit.SECONDS), number, response.getSummary());
+    Console.say("Why: %s", plan.getWhy());
     plan.getAdviceList()
         .forEach(advice -> Console.say("Advice (%s): %s", advice.getKind(), advice.getText()));
     if (session == null) {
@@ -67,6 +76,11 @@ final class Rounds implements AutoCloseable {
         plan.getMovesList().forEach(move -> locality.forget(move.getRegion()));
       }
     }
+  }
+
+  /** Rounds are timed from here, as the service ignores a sample that comes a little too soon. */
+  Duration sinceObservation() {
+    return clock.elapsed();
   }
 
   private PlanResponse plan(Observation seen) throws IOException, RoundException {

@@ -1,6 +1,5 @@
 package regionbalancer.hbase.tool;
 
-import com.google.common.base.Stopwatch;
 import java.io.IOException;
 import java.time.Duration;
 import org.apache.hadoop.conf.Configuration;
@@ -21,7 +20,7 @@ final class RunCommand extends ClusterCommand {
       names = "--every",
       paramLabel = "TIME",
       defaultValue = "5m",
-      description = "From the start of a round to the next. Default: 5m.")
+      description = "From one round to the next. Default: 5m.")
   private Duration period;
 
   @Option(
@@ -82,7 +81,6 @@ final class RunCommand extends ClusterCommand {
                 session,
                 acts && splits ? new Splits(cluster, session.budget, maxSplitsPerDay) : null)) {
       for (long number = 1; ; number++) {
-        Stopwatch clock = Stopwatch.createStarted();
         try {
           loop.run(number);
         } catch (Failure | IOException | RoundException e) {
@@ -95,7 +93,7 @@ final class RunCommand extends ClusterCommand {
         if (number == rounds) {
           return;
         }
-        interrupt.sleep(period.minus(clock.elapsed()));
+        interrupt.sleep(period.minus(loop.sinceObservation()));
       }
     }
   }

@@ -60,7 +60,7 @@ final class Splits {
               : split(region.primary, seen);
       if (obstacle == null) {
         Console.say(
-            "Split region %s of %s. The next round measures its daughters.",
+            "Split region %s of %s. This round moves nothing, and the next measures the daughters.",
             one.getRegion(), one.getTable());
         return true;
       }

@@ -30,6 +30,7 @@ import org.junit.jupiter.api.Timeout;
 import regionbalancer.hbase.Identity;
 import regionbalancer.hbase.Jmx;
 import regionbalancer.hbase.LogLines;
+import regionbalancer.hbase.Poll;
 
 /** The life of one real cluster under the packaged jar and the real service, step by step. */
 @Steps

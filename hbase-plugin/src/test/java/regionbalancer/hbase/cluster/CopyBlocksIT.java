@@ -34,6 +34,7 @@ import org.apache.hadoop.metrics2.lib.MutableCounterLong;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import regionbalancer.hbase.Poll;
 
 /** {@code --copy-blocks} on six DataNodes in three racks, with block tokens. */
 @Steps
@@ -55,6 +56,10 @@ class CopyBlocksIT extends ToolSteps {
         .set("dfs.block.access.token.enable", true)
         .set("dfs.blocksize", MEGABYTE)
         .set("dfs.heartbeat.interval", 1)
+        .set("dfs.namenode.redundancy.interval.seconds", 1)
+        .set("dfs.namenode.replication.work.multiplier.per.iteration", 20)
+        .set("dfs.namenode.replication.max-streams", 20)
+        .set("dfs.namenode.replication.max-streams-hard-limit", 20)
         .set("hbase.regionserver.hlog.blocksize", 64 * MEGABYTE)
         .set("hbase.hfile.compaction.discharger.interval", 1000)
         // The machine's disk may be nearly full.

@@ -20,6 +20,8 @@ import org.apache.hadoop.hbase.zookeeper.ZKUtil;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import regionbalancer.hbase.Poll;
+import regionbalancer.hbase.Signals;
 
 /**
  * {@code snapshot} and {@code execute} with their brakes, then {@code resume}, {@code undo} and
@@ -214,7 +216,7 @@ class ExecuteIT extends ToolSteps {
           .tool("execute plan.json")
           .assertExit(2)
           .contains("Another copy", "process " + job.process().pid());
-      Terminal.signal("KILL", job.process().toHandle());
+      Signals.send("KILL", job.process().toHandle());
       journal = journalOf(job.end().output());
     }
     // The master ends the move that was in flight, of which the journal has only the start.
@@ -246,7 +248,7 @@ class ExecuteIT extends ToolSteps {
     try (Hooks.Gate gate = Hooks.holdMove(2);
         Terminal.Job job = terminal.startTool("execute plan.json --parallel 1")) {
       gate.awaitArrival(job);
-      Terminal.signal("INT", job.process().toHandle());
+      Signals.send("INT", job.process().toHandle());
       job.awaitOutput("Ending after the moves in flight");
       gate.open();
       job.end().assertExit(130).contains("Made 2 of 6 moves");

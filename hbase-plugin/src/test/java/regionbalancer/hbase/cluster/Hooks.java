@@ -19,6 +19,7 @@ import org.apache.hadoop.hbase.coprocessor.ObserverContext;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessor;
 import org.apache.hadoop.hbase.coprocessor.RegionCoprocessorEnvironment;
 import org.apache.hadoop.hbase.coprocessor.RegionObserver;
+import regionbalancer.hbase.Poll;
 
 /** A coprocessor through which a test acts at an exact moment in the master or in a server. */
 public final class Hooks

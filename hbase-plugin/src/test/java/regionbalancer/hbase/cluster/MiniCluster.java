@@ -27,6 +27,10 @@ import org.apache.hadoop.hbase.zookeeper.MiniZooKeeperCluster;
 import org.apache.hadoop.hdfs.MiniDFSCluster;
 import org.apache.hadoop.hdfs.tools.DFSck;
 import org.apache.hadoop.util.ToolRunner;
+import org.apache.log4j.FileAppender;
+import org.apache.log4j.Logger;
+import regionbalancer.hbase.Poll;
+import regionbalancer.hbase.RealService;
 
 /**
  * HDFS, ZooKeeper, a master and region servers in this JVM, of the HBase that is on the classpath,
@@ -41,7 +45,7 @@ final class MiniCluster {
 
   final Path folder;
   final Site site;
-  Service service;
+  RealService service;
   Connection connection;
   Admin admin;
 
@@ -76,7 +80,7 @@ final class MiniCluster {
 
   /** Starts the real service, and names it in hbase-site.xml. */
   void startService(String... flags) throws IOException, InterruptedException {
-    service = Service.forQuickRounds(Files.createTempDirectory(folder, "service"), flags);
+    service = RealService.forQuickRounds(Files.createTempDirectory(folder, "service"), flags);
     site.set("region.balancer.address", service.address).set("region.balancer.timeout", "2m");
   }
 
@@ -91,6 +95,9 @@ final class MiniCluster {
 
   void start() throws IOException, InterruptedException {
     Files.createDirectories(folder);
+    FileAppender log = (FileAppender) Logger.getRootLogger().getAppender("file");
+    log.setFile(folder.resolve("cluster.log").toString());
+    log.activateOptions();
     conf = HBaseConfiguration.create();
     conf.set("hadoop.tmp.dir", folder.resolve("tmp").toString());
     conf.set("hbase.tmp.dir", folder.resolve("tmp").toString());

@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 import org.apache.hadoop.hbase.client.BalanceRequest;
 import org.apache.hadoop.hbase.client.BalanceResponse;
 import regionbalancer.hbase.Jmx;
+import regionbalancer.hbase.Poll;
 
 /** Calls {@code balance()} as an operator does. */
 final class Rounds {

@@ -22,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import regionbalancer.hbase.Docs;
 import regionbalancer.hbase.Jmx;
 import regionbalancer.hbase.LogLines;
+import regionbalancer.hbase.Poll;
 
 /** The plug-in under the real rsgroup module: three servers in "default", and two in "app". */
 @Steps

@@ -11,7 +11,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.hadoop.hbase.ServerName;
 import org.apache.hadoop.hbase.TableName;
-import org.apache.hadoop.hbase.client.ColumnFamilyDescriptorBuilder;
 import org.apache.hadoop.hbase.client.Get;
 import org.apache.hadoop.hbase.client.Put;
 import org.apache.hadoop.hbase.client.TableDescriptorBuilder;
@@ -20,6 +19,7 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
 import regionbalancer.hbase.Docs;
+import regionbalancer.hbase.Signals;
 
 /** The commands that plan with the service: {@code run}, {@code drain} and {@code restore}. */
 @Steps
@@ -103,15 +103,10 @@ class RunIT extends ToolSteps {
     terminal.tool("restore " + host + withService).assertExit(2).contains("is drained");
   }
 
-  /** A table of one region that the normalizer may merge at once, with enough blocks to split. */
+  /** A table of one region that the normalizer may merge at once. */
   private TableName createHot(String name) throws IOException {
     TableName table = TableName.valueOf(name);
-    cluster.admin.createTable(
-        TableDescriptorBuilder.newBuilder(table)
-            .setColumnFamily(
-                ColumnFamilyDescriptorBuilder.newBuilder(FAMILY).setBlocksize(1024).build())
-            .setNormalizationEnabled(true)
-            .build());
+    tables.create(TableDescriptorBuilder.newBuilder(table).setNormalizationEnabled(true), 1);
     tables.write(table);
     return table;
   }
@@ -181,7 +176,7 @@ class RunIT extends ToolSteps {
         Terminal.Job job =
             terminal.startTool(RUN + " --act --split --max-splits-per-day 3" + withService)) {
       job.awaitOutput("budget of 3 splits a day is spent");
-      Terminal.signal("TERM", job.process().toHandle());
+      Signals.send("TERM", job.process().toHandle());
       job.end().assertExit(143);
     }
     assertThat(cluster.admin.getRegions(hot)).hasSize(3);

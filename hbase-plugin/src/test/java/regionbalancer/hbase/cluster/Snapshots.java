@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
+import regionbalancer.hbase.RealService;
 
 /** Snapshot files: the one that {@code import} makes, against the one that the service records. */
 final class Snapshots {
@@ -26,7 +27,7 @@ final class Snapshots {
     Path errors = cluster.folder.resolve("import.log");
     Process process =
         new ProcessBuilder(
-                Service.binary("balancer-sim"),
+                RealService.binary("balancer-sim"),
                 "import",
                 status.toString(),
                 "--topology",

@@ -25,6 +25,7 @@ import org.apache.hadoop.hbase.filter.Filter;
 import org.apache.hadoop.hbase.filter.RowFilter;
 import org.apache.hadoop.hbase.master.RegionPlan;
 import org.apache.hadoop.hbase.util.Bytes;
+import regionbalancer.hbase.Poll;
 
 /** The cluster's data, and a placement of it that breaks every rule. */
 final class Tables {
@@ -105,8 +106,11 @@ final class Tables {
   }
 
   void create(TableDescriptorBuilder table, int regions) throws IOException {
+    // HBase splits a region between its blocks, so they are small.
+    table.setColumnFamily(
+        ColumnFamilyDescriptorBuilder.newBuilder(FAMILY).setBlocksize(1024).build());
     cluster.admin.createTable(
-        table.setColumnFamily(ColumnFamilyDescriptorBuilder.of(FAMILY)).build(),
+        table.build(),
         IntStream.range(1, regions).mapToObj(i -> key(i * ROWS / regions)).toArray(byte[][]::new));
     cluster.settle();
   }

@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.concurrent.TimeUnit;
 import org.apache.hadoop.fs.FileUtil;
 import org.assertj.core.api.AbstractStringAssert;
+import regionbalancer.hbase.Poll;
+import regionbalancer.hbase.RealService;
 
 /**
  * An operator's terminal, in the folder of the cluster's hbase-site.xml. It has {@code
@@ -109,7 +111,7 @@ final class Terminal {
   Job start(String text) throws IOException {
     Path output = cluster.folder.resolve("terminal-" + ++commands + ".log");
     ProcessBuilder builder = new ProcessBuilder("sh", "-ec", text).directory(folder.toFile());
-    String binaries = Path.of(Service.binary("balancer-sim")).getParent().toString();
+    String binaries = Path.of(RealService.binary("balancer-sim")).getParent().toString();
     builder.environment().merge("PATH", bin + ":" + binaries, (rest, own) -> own + ":" + rest);
     builder.environment().put("RUBYOPT", "-rshort_sleep");
     builder.environment().put("RUBYLIB", bin.toString());
@@ -130,11 +132,6 @@ final class Terminal {
 
   Result tool(String arguments) throws IOException, InterruptedException {
     return tryRun("hbase " + TOOL + " " + arguments);
-  }
-
-  static void signal(String name, ProcessHandle process) throws IOException, InterruptedException {
-    Process kill = new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start();
-    assertThat(kill.waitFor()).isZero();
   }
 
   /** The output of commands that must all succeed. */

@@ -12,11 +12,16 @@ import org.apache.hadoop.hbase.TableName;
 import org.apache.hadoop.hbase.client.Connection;
 import org.apache.hadoop.hbase.client.ConnectionFactory;
 import org.apache.hadoop.hbase.client.Table;
+import regionbalancer.hbase.Poll;
 
 /** Clients that repeat a request on threads of their own, until they are closed. */
 final class Workers implements AutoCloseable {
   interface Request {
     void send(Table table) throws IOException, InterruptedException;
+  }
+
+  interface Client {
+    void send(Connection connection) throws IOException, InterruptedException;
   }
 
   private final List<Thread> threads = new ArrayList<>();
@@ -32,17 +37,26 @@ final class Workers implements AutoCloseable {
   }
 
   Workers add(TableName name, Request request) {
-    Thread thread = new Thread(() -> repeat(name, request), "client of " + name);
+    return add(
+        shared -> {
+          try (Table table = shared.getTable(name)) {
+            request.send(table);
+          }
+        });
+  }
+
+  Workers add(Client client) {
+    Thread thread = new Thread(() -> repeat(client), "client " + threads.size());
     thread.setDaemon(true);
     threads.add(thread);
     thread.start();
     return this;
   }
 
-  private void repeat(TableName name, Request request) {
-    try (Table table = connection.getTable(name)) {
+  private void repeat(Client client) {
+    try {
       while (!isClosed) {
-        request.send(table);
+        client.send(connection);
       }
     } catch (IOException | InterruptedException | RuntimeException | AssertionError e) {
       failures.add(e);

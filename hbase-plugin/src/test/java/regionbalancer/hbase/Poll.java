@@ -1,4 +1,4 @@
-package regionbalancer.hbase.cluster;
+package regionbalancer.hbase;
 
 import java.time.Duration;
 import java.util.concurrent.Callable;
@@ -7,10 +7,10 @@ import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
 /** Waiting, with a deadline that only a fault reaches. */
-final class Poll {
+public final class Poll {
   private Poll() {}
 
-  static ConditionFactory await(String what) {
+  public static ConditionFactory await(String what) {
     return Awaitility.await(what)
         .atMost(Duration.ofMinutes(5))
         .pollDelay(Duration.ZERO)
@@ -19,7 +19,7 @@ final class Poll {
         .dontCatchUncaughtExceptions();
   }
 
-  static <T> T until(String what, Callable<T> value, Predicate<T> done) {
+  public static <T> T until(String what, Callable<T> value, Predicate<T> done) {
     return await(what).until(value, done);
   }
 }

@@ -1,4 +1,4 @@
-package regionbalancer.hbase.cluster;
+package regionbalancer.hbase;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The real balancer-service, on a free loopback port. */
-public final class Service {
+public final class RealService {
   /** Runs a command until standard input closes, which it also does if this JVM is killed. */
   private static final String LIFELINE = "trap '' INT; \"$@\" & read -r _; kill -9 $!; wait";
 
@@ -24,12 +24,12 @@ public final class Service {
   private static final String QUICK = "history: {window: 0s, cool_down: 0s}\n";
 
   public final String address;
-  final Path records;
+  public final Path records;
   private final Path folder;
   private final Process process;
 
   /** Its log is in {@code folder}. */
-  public Service(Path folder, String... flags) throws IOException, InterruptedException {
+  public RealService(Path folder, String... flags) throws IOException, InterruptedException {
     Files.createDirectories(folder);
     this.folder = folder;
     records = folder.resolve("records");
@@ -54,25 +54,25 @@ public final class Service {
   }
 
   /** One that records. Its defaults suit rounds that are minutes apart, and not seconds. */
-  static Service forQuickRounds(Path folder, String... more)
+  public static RealService forQuickRounds(Path folder, String... more)
       throws IOException, InterruptedException {
     Path config = Files.writeString(folder.resolve("config.yaml"), QUICK);
     List<String> flags =
         new ArrayList<>(List.of("--config=" + config, "--record=" + folder.resolve("records")));
     flags.addAll(List.of(more));
-    return new Service(folder, flags.toArray(String[]::new));
+    return new RealService(folder, flags.toArray(String[]::new));
   }
 
   /** Replaces what the config has beside the times for quick rounds. */
-  void reload(String yaml) throws IOException, InterruptedException {
+  public void reload(String yaml) throws IOException, InterruptedException {
     reloadWhole(QUICK + yaml);
   }
 
   /** Rewrites the config, and sends SIGHUP. */
-  void reloadWhole(String yaml) throws IOException, InterruptedException {
+  public void reloadWhole(String yaml) throws IOException, InterruptedException {
     Files.writeString(folder.resolve("config.yaml"), yaml);
     long before = reloads();
-    Terminal.signal("HUP", process.children().findAny().orElseThrow());
+    Signals.send("HUP", process.children().findAny().orElseThrow());
     Poll.await("the service reloads").until(() -> reloads() > before);
   }
 
@@ -83,12 +83,12 @@ public final class Service {
         .count();
   }
 
-  static String binary(String name) throws IOException {
+  public static String binary(String name) throws IOException {
     return Path.of(System.getProperty("binaries"), name).toRealPath().toString();
   }
 
   /** The snapshots that it has recorded. */
-  List<Path> recordedFiles() throws IOException {
+  public List<Path> recordedFiles() throws IOException {
     try (Stream<Path> files = Files.walk(records)) {
       return files.filter(file -> file.toString().endsWith(".snapshot.json")).sorted().toList();
     } catch (UncheckedIOException renamedMeanwhile) {
@@ -97,7 +97,7 @@ public final class Service {
   }
 
   /** Waits for the record of a snapshot that was taken after this time. */
-  JsonNode snapshotAfter(Instant time) {
+  public JsonNode snapshotAfter(Instant time) {
     return Poll.until(
         "the snapshot is recorded",
         this::lastSnapshot,
