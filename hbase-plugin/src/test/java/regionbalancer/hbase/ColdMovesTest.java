@@ -52,7 +52,8 @@ class ColdMovesTest extends PluginFixture {
     assertThat(plans)
         .map(plan -> plan instanceof ColdMoves.Paused paused ? paused.millis : 0L)
         .containsExactly(0L, 60_000L, 60_000L, 60_000L, 60_000L, 60_000L);
-    assertThat(Jmx.status().getLastDecision()).contains("6 moves (and 14 to cold caches");
+    assertThat(Jmx.status().getLastDecision())
+        .contains("20 moves; 14 to cold caches left for later");
   }
 
   @Test

@@ -236,7 +236,7 @@ class ClusterIT {
         .anyMatch(
             line ->
                 line.matches(
-                    "Round: \\d+ moves; busiest for .*; locality .*; tables moved: .*fresh.*"))
+                    "Round: \\d+ moves.*; busiest for .*; locality .*; tables moved: .*fresh.*"))
         .noneMatch(line -> line.contains("; cost ") || line.contains(", cost "));
   }
 
