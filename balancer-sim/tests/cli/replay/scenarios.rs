@@ -39,7 +39,26 @@ fn a_rolling_restart_brings_regions_back() {
 
 #[test]
 fn a_restart_script_is_not_fought() {
-    holds("rolling-restart-scripted", "--repetitions 1 --policies default");
+    for seed in [0, 41] {
+        let flags = format!("--seed {seed} --repetitions 1 --policies none,default");
+        holds("rolling-restart-scripted", &flags);
+    }
+}
+
+#[test]
+fn bursts_that_have_ended_move_nothing() {
+    holds("bursts", "--policies default");
+}
+
+#[test]
+fn stray_requests_move_nothing() {
+    holds("stray-traffic", "--repetitions 1 --policies default");
+    holds("idle", "--repetitions 1 --policies default");
+}
+
+#[test]
+fn splits_under_rising_keys_move_no_daughter() {
+    holds("rising-keys", "--policies none,default");
 }
 
 #[test]
