@@ -5,8 +5,14 @@ use std::path::Path;
 use balancer_core::Config;
 use serde_json::{Map, Value};
 
+use crate::config_file::ConfigFile;
+use crate::error::Error;
+use crate::format::Format;
+use crate::hbase;
+use crate::parse;
 use crate::read::{from_json, is_blank};
-use crate::{ConfigFile, Error, Format, Source, hbase, parse, read_text};
+use crate::source::Source;
+use crate::text::read_text;
 
 /// Reads a config: YAML, or an `hbase-site.xml`. Empty YAML gives the defaults and a warning.
 pub fn read_config(file: &Path) -> Result<ConfigFile, Error> {

@@ -1,6 +1,7 @@
 use balancer_core::Config;
 
-use crate::{Error, Source};
+use crate::error::Error;
+use crate::source::Source;
 
 /// A config as read from a file.
 #[derive(Debug, Clone)]

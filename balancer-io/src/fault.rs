@@ -7,7 +7,8 @@ use serde_json::error::Category;
 use serde_path_to_error::Segment;
 use serde_saphyr::{Error as YamlError, MessageFormatter, budget::BudgetBreach};
 
-use crate::{Error, MAX_YAML_DEPTH, printable};
+use crate::error::{Error, printable};
+use crate::limits::MAX_YAML_DEPTH;
 
 /// A parser's complaint.
 #[derive(Default)]

@@ -6,7 +6,8 @@ use balancer_core::Segment;
 use serde::Deserializer;
 use serde::de::{DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use crate::{Format, parse};
+use crate::format::Format;
+use crate::parse;
 
 /// The line of `path`, or of as much of it as the text spells out.
 pub(crate) fn line_of(text: &str, format: Format, mut path: &[Segment]) -> Option<usize> {

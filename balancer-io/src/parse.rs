@@ -5,7 +5,9 @@ use std::marker::PhantomData;
 use serde::Deserializer;
 use serde::de::{DeserializeOwned, DeserializeSeed};
 
-use crate::{Format, MAX_YAML_ALIAS_VALUES, MAX_YAML_DEPTH, fault::Fault};
+use crate::fault::Fault;
+use crate::format::Format;
+use crate::limits::{MAX_YAML_ALIAS_VALUES, MAX_YAML_DEPTH};
 
 pub(crate) fn value<T: DeserializeOwned>(text: &str, format: Format) -> Result<T, Fault> {
     // Tracking the path slows JSON down, so only a file that has failed pays for it.

@@ -5,8 +5,12 @@ use std::{fs::File, io::BufReader, path::Path};
 use balancer_core::{RegionMove, Snapshot};
 use serde::{Deserialize, de::DeserializeOwned};
 
+use crate::error::Error;
+use crate::fault::Fault;
+use crate::format::Format;
 use crate::limits::{MAX_FILE_BYTES, MOST_KEPT_BYTES};
-use crate::{Error, Format, Source, fault::Fault, read_text};
+use crate::source::Source;
+use crate::text::read_text;
 
 /// Reads any value from a JSON or YAML file, or from standard input for `-`.
 ///

@@ -1,7 +1,10 @@
 use std::{fmt, path::Path, path::PathBuf};
 
+use crate::error::{Error, file_name, printable};
+use crate::format::Format;
 use crate::limits::MOST_KEPT_BYTES;
-use crate::{Error, Format, error::file_name, locate, printable, read_text};
+use crate::locate;
+use crate::text::read_text;
 
 /// Where a value was read from. It prints as the file's name.
 #[derive(Debug, Clone)]

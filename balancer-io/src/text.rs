@@ -2,7 +2,8 @@
 
 use std::{borrow::Cow, fs::File, io, io::Read, path::Path};
 
-use crate::{Error, MAX_FILE_BYTES};
+use crate::error::Error;
+use crate::limits::MAX_FILE_BYTES;
 
 /// The text of a file, or of standard input for `-`. It is UTF-8, or UTF-16 with a byte order mark.
 pub fn read_text(file: &Path) -> Result<String, Error> {

@@ -5,7 +5,7 @@ use std::{error, iter::successors, path::Path};
 use quick_xml::{Reader, de::Deserializer, events::Event};
 use serde::de::DeserializeOwned;
 
-use crate::Error;
+use crate::error::Error;
 
 /// The line, from 1, that holds the byte at `offset`.
 pub(super) fn line_at(text: &str, offset: usize) -> usize {

@@ -6,7 +6,7 @@ use balancer_core::{ServerState, Snapshot};
 use foldhash::HashSet;
 
 use super::{listing::Kind, text::some_of};
-use crate::Error;
+use crate::error::Error;
 use crate::hbase::server_name::{ServerName, address_of};
 
 pub(super) const COMMAND: &str = "list_decommissioned_regionservers";

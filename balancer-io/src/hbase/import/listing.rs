@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::text::numbered_lines;
-use crate::Error;
+use crate::error::Error;
 
 /// One kind of listing.
 #[derive(Clone, Copy)]

@@ -19,7 +19,8 @@ use std::time::Duration;
 use balancer_core::Snapshot;
 use rayon::prelude::*;
 
-use crate::{Error, read_text};
+use crate::error::Error;
+use crate::text::read_text;
 use capture::Capture;
 use decommissioned::Decommissioned;
 use groups::GroupListing;

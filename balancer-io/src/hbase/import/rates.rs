@@ -6,7 +6,7 @@ use balancer_core::{Config, History, HistorySettings, Name, Region, Timestamp};
 use foldhash::HashMap;
 
 use super::{capture::Capture, filtered};
-use crate::Error;
+use crate::error::Error;
 
 /// Beyond this the unit is surely wrong, as `5M` is months.
 const LONGEST_INTERVAL: Duration = Duration::from_hours(24 * 30);

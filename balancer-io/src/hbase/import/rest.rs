@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use super::capture::{Builder, Capture, Metrics};
 use super::text::quoted;
-use crate::Error;
+use crate::error::Error;
 use crate::hbase::server_name::ServerName;
 use crate::hbase::xml::{self, line_at};
 

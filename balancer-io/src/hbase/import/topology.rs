@@ -8,7 +8,7 @@ use balancer_core::{Name, ServerState, Snapshot};
 use foldhash::HashMap;
 
 use super::text::{numbered_lines, some_of};
-use crate::Error;
+use crate::error::Error;
 
 pub(super) const COMMAND: &str = "hdfs dfsadmin -printTopology";
 

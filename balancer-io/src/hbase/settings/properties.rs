@@ -8,7 +8,7 @@ use quick_xml::errors::SyntaxError;
 use quick_xml::escape::resolve_xml_entity;
 use quick_xml::events::{BytesRef, BytesStart, Event};
 
-use crate::Error;
+use crate::error::Error;
 use crate::hbase::xml::line_at;
 
 /// What a file holds, in its order.

@@ -8,7 +8,11 @@ use balancer_core::Config;
 use super::properties::{self, Entry, Property};
 use super::values::{Reader, Settings};
 use super::{apply::Surroundings, keys};
-use crate::{ConfigFile, Error, Format, Source, read_text};
+use crate::config_file::ConfigFile;
+use crate::error::Error;
+use crate::format::Format;
+use crate::source::Source;
+use crate::text::read_text;
 
 /// The most files that one site file may bring in, itself included. It also ends a cycle.
 const MAX_FILES: usize = 100;

@@ -9,7 +9,7 @@ use balancer_core::{DEFAULT_GROUP, Name, ServerState, Snapshot};
 use foldhash::{HashMap, HashSet};
 
 use super::text::some_of;
-use crate::Error;
+use crate::error::Error;
 use crate::hbase::server_name::address_of;
 pub(super) use shell::COMMAND;
 use shell::Group;

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use balancer_core::Name;
 
-use crate::Error;
+use crate::error::Error;
 use crate::hbase::import::listing::{Kind, Listing};
 use crate::hbase::import::text::numbered_lines;
 

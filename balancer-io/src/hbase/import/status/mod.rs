@@ -8,7 +8,7 @@ use std::{mem, path::Path};
 use super::capture::{Builder, Capture};
 use super::region_name::unescape;
 use super::text::{numbered_lines, quoted};
-use crate::Error;
+use crate::error::Error;
 use line::Line;
 
 const RECAPTURE: &str = "Capture it straight into a file:\n  \
