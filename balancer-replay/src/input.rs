@@ -8,8 +8,11 @@ use balancer_io::{Format, Source};
 use humantime::format_duration;
 use serde::{Deserialize, de::IgnoredAny};
 
+use crate::error::Error;
+use crate::recording::Recording;
 use crate::scenario::Scenario;
-use crate::{Error, recording::Recording, snapshot_files, trace::Trace};
+use crate::snapshot_files;
+use crate::trace::Trace;
 
 /// How files are read. Errors name these as the command's flags.
 #[derive(Debug, Clone, Default)]

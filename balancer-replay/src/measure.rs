@@ -38,6 +38,7 @@ measures! {
     Moves: "Moves",
     MovesPerRegion: "Moves per region",
     MovedPercent: "Regions moved in a round",
+    RepeatedMoves: "Moves of regions that had moved before",
     FailedMoves: "Failed moves",
     MovedGb: "Moved",
     CrossRackGb: "Moved between racks",
@@ -50,13 +51,16 @@ measures! {
     Locality: "Locality",
     Cached: "Cached",
     Violations: "Violations",
+    HotKeys: "Regions that the plan reports as hot keys",
 }
 
 impl Measure {
     /// How its rounds make one figure, unless an assertion says otherwise.
     pub fn usual_take(self) -> Take {
         match self {
-            Self::Moves | Self::MovesPerRegion | Self::FailedMoves => Take::Sum,
+            Self::Moves | Self::MovesPerRegion | Self::RepeatedMoves | Self::FailedMoves => {
+                Take::Sum
+            }
             Self::MovedGb | Self::CrossRackGb | Self::CopiedGb => Take::Sum,
             _ => Take::Mean,
         }

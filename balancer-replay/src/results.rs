@@ -5,8 +5,9 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::input::Input;
+use crate::judgement::Judgement;
 use crate::measure::{Estimate, Measure, PolicySamples, Take};
-use crate::{Input, Judgement};
 
 /// What came of a replay.
 #[derive(Debug, Clone, PartialEq, Serialize)]

@@ -7,11 +7,14 @@ use balancer_core::{Balancer, Config, Error as CoreError, Path, Snapshot, Timest
 use indexmap::IndexSet;
 use rayon::prelude::*;
 
+use crate::error::Error;
 use crate::input::{Input, Origin};
 use crate::measure::{Measure, PolicySamples, Sample};
+use crate::policy::Policy;
+use crate::recording;
+use crate::results::Results;
 use crate::scenario::{MAX_REPETITIONS, affordable};
 use crate::world::{Recorded, World};
-use crate::{Error, Results, policy::Policy, recording};
 
 /// A policy that still finds moves after this many plans is taken as settled.
 const SETTLING_PLANS: usize = 5;
@@ -243,6 +246,7 @@ impl Run<'_> {
 
     fn measure(&mut self, checker: &Balancer) -> Result<(), CoreError> {
         let mut sample = self.world.sample();
+        sample[Measure::HotKeys] = self.policy.hot_keys.map(|count| count as f64);
         if !self.policy.copies_blocks {
             sample[Measure::CopiedGb] = None;
         }

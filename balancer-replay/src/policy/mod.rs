@@ -5,7 +5,8 @@ mod layout;
 mod ring;
 
 use balancer_conditionals::Registry;
-use balancer_core::{Balancer, Config, Error, History, Path, Profile, RegionMove, Snapshot};
+use balancer_core::{AdviceKind, Balancer, Config, Error, History, Path, Profile};
+use balancer_core::{RegionMove, Snapshot};
 use balancer_io::override_config;
 
 use crate::scenario::{Kind, Scenario, Variant};
@@ -17,6 +18,8 @@ pub(crate) struct Policy {
     method: Method,
     /// Its moves copy their blocks first.
     pub(crate) copies_blocks: bool,
+    /// The regions with `hot_key` advice in its last plan. Only the planner gives advice.
+    pub(crate) hot_keys: Option<usize>,
 }
 
 enum Method {
@@ -60,7 +63,7 @@ impl Policy {
                 Method::Planner(registry.balancer(config).map_err(in_variant)?, History::default())
             }
         };
-        Ok(Self { method, copies_blocks })
+        Ok(Self { method, copies_blocks, hot_keys: None })
     }
 
     /// Lets the planner learn from the snapshot and fill it in, as the service does.
@@ -77,6 +80,8 @@ impl Policy {
             Method::Planner(balancer, history) => {
                 let plan = balancer.plan(snapshot)?;
                 history.note_plan(snapshot, &plan);
+                let hot_keys = plan.advice.iter().filter(|one| one.kind == AdviceKind::HotKey);
+                self.hot_keys = Some(hot_keys.count());
                 return Ok(plan.moves);
             }
             Method::None(config) => {

@@ -118,6 +118,9 @@ impl<'a> World<'a> {
     pub(crate) fn settle(&mut self) {
         self.start_afresh((0..self.servers.len()).collect());
         self.moved = Default::default();
+        for region in self.regions.values_mut() {
+            region.has_moved = false;
+        }
     }
 
     fn start_afresh(&mut self, holders: Vec<usize>) {
@@ -149,6 +152,7 @@ impl<'a> World<'a> {
         }
         SimRegion {
             on,
+            has_moved: false,
             blocks,
             cache: self.hosts.shares(&region.cached),
             counts: [0.0; 3],

@@ -67,7 +67,7 @@ impl SimRegion {
 
     /// Half of the region, on the same server and in the same files. Rising keys all go to the upper.
     fn daughter(&self, half: Half, open_for_seconds: f64) -> Self {
-        let mut daughter = self.clone();
+        let mut daughter = Self { has_moved: false, ..self.clone() };
         let base = &mut daughter.base;
         let suffix = if half == Half::Lower { "a" } else { "b" };
         let renamed = |name: &Name| Name::from(format!("{name}/{suffix}"));

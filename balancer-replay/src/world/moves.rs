@@ -79,11 +79,12 @@ impl World<'_> {
         let rack = |server: usize| self.hosts.rack(self.servers[server].host);
         if region.on != Some(to) {
             self.moved.moves += 1.0;
+            self.moved.repeated += f64::from(region.has_moved);
             self.moved.mb += region.mb();
             if region.on.is_some_and(|from| rack(from) != rack(to)) {
                 self.moved.cross_rack_mb += region.mb();
             }
-            (region.on, region.counts) = (Some(to), [0.0; 3]);
+            (region.on, region.has_moved, region.counts) = (Some(to), true, [0.0; 3]);
         }
     }
 }

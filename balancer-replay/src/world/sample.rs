@@ -44,6 +44,7 @@ impl World<'_> {
         sample[Measure::Moves] = Some(moved.moves);
         sample[Measure::MovesPerRegion] = ratio(moved.moves, regions);
         sample[Measure::MovedPercent] = ratio(100.0 * moved.moves, regions);
+        sample[Measure::RepeatedMoves] = Some(moved.repeated);
         sample[Measure::FailedMoves] = Some(moved.failed);
         sample[Measure::MovedGb] = Some(moved.mb / 1024.0);
         sample[Measure::CrossRackGb] = Some(moved.cross_rack_mb / 1024.0);

@@ -63,6 +63,7 @@ pub(super) struct SimRegion {
     /// Its name, table and loads, free of noise and hot spots. `server` is the recorded one.
     pub(super) base: Region,
     pub(super) on: Option<usize>,
+    pub(super) has_moved: bool,
     pub(super) blocks: Shares,
     pub(super) cache: Shares,
     /// Reads, writes and coprocessor calls since it opened.
@@ -97,6 +98,7 @@ pub(super) struct PendingMove {
 #[derive(Clone, Copy, Default)]
 pub(super) struct MoveCounts {
     pub(super) moves: f64,
+    pub(super) repeated: f64,
     pub(super) failed: f64,
     pub(super) mb: f64,
     pub(super) cross_rack_mb: f64,
