@@ -1,12 +1,17 @@
 use std::collections::BTreeMap;
 
-use balancer_core::{Cluster, RegionId, RegionPlanConditional, RegionSet, ServerId, Setup};
+use balancer_core::{Cluster, RegionId, RegionPlanConditional, RegionSet, Setup};
 use serde::Deserialize;
 
 use crate::expression::{Evaluation, Expression};
 
 /// Each becomes a declaration, which takes memory for every server.
 const MAX_SERVER_SETS: usize = 1000;
+
+/// Whether a server is forbidden at a region's forecast, and at the low and high end of its range.
+type Forbidden = [bool; 3];
+const NEVER: Forbidden = [false; 3];
+const ALWAYS: Forbidden = [true; 3];
 
 /// The proposal's `isViolating`, as an expression. It counts the regions for which that is true.
 #[derive(Debug, Clone, Deserialize)]
@@ -55,23 +60,30 @@ impl Forbid {
         }
         let source = self.when.to_string();
         for (verdicts, regions) in by_verdicts {
-            let forbidden = |server: ServerId| {
-                verdicts.iter().filter(|&&one| evaluation.forbids(one, server)).count()
-            };
-            if cluster.servers().all(|server| forbidden(server) == 0) {
+            let forbidden = |server| verdicts.map(|one| evaluation.forbids(one, server));
+            if cluster.servers().all(|server| forbidden(server) == NEVER) {
                 continue;
             }
-            let regions: RegionSet = regions.into_iter().collect();
-            if verdicts.iter().any(|&one| one != verdicts[0]) {
-                let why = format!("`{source}` is true at some of the region's recent rates");
-                setup.limit_targets(cluster, regions.clone(), |server| forbidden(server) == 0, why);
+            let all: RegionSet = regions.iter().copied().collect();
+            let why = format!("`{source}` is true");
+            setup.confine(cluster, all.clone(), |server| forbidden(server) != ALWAYS, why);
+            if verdicts.iter().all(|&one| one == verdicts[0]) {
+                continue;
             }
-            setup.confine(
-                cluster,
-                regions,
-                |server| forbidden(server) < verdicts.len(),
-                format!("`{source}` is true"),
-            );
+            let why = format!("`{source}` is true at some of the region's recent rates");
+            setup.limit_targets(cluster, all, |server| forbidden(server) == NEVER, &*why);
+            // That gives way if it leaves no server. Each region then keeps to servers like its own.
+            let mut by_home = BTreeMap::<Forbidden, Vec<RegionId>>::new();
+            for region in regions {
+                let home = cluster.home(region).map_or(NEVER, forbidden);
+                if home != NEVER && home != ALWAYS {
+                    by_home.entry(home).or_default().push(region);
+                }
+            }
+            for (home, regions) in by_home {
+                let is_no_worse = |server| [NEVER, home].contains(&forbidden(server));
+                setup.limit_targets(cluster, regions.into_iter().collect(), is_no_worse, &*why);
+            }
         }
         Ok(())
     }

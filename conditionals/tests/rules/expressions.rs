@@ -77,3 +77,13 @@ fn a_rule_on_rates_waits_until_they_are_known() {
     let plan = forbid("region.read_rate < 5 && server.name == 's0'").unwrap().plan(&snapshot);
     assert_eq!(plan.unwrap().moves, []);
 }
+
+#[test]
+fn a_wavering_region_stays_even_if_every_server_is_forbidden_at_some_rate() {
+    let mut snapshot = cluster(3, &[("t", &[12, 0, 0])]);
+    for region in &mut snapshot.regions {
+        (region.read_rate, region.request_cases) = (1010.0.into(), [800.0, 1220.0].into());
+    }
+    let balancer = forbid("(region.read_rate > 1000) == (server.name == 's2')").unwrap();
+    assert_eq!(counts(&settle(&balancer, &snapshot).1, "t"), [6, 6, 0]);
+}
