@@ -153,6 +153,7 @@ impl<'a> World<'a> {
         SimRegion {
             on,
             has_moved: false,
+            had_burst: false,
             blocks,
             cache: self.hosts.shares(&region.cached),
             counts: [0.0; 3],

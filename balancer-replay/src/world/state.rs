@@ -64,6 +64,8 @@ pub(super) struct SimRegion {
     pub(super) base: Region,
     pub(super) on: Option<usize>,
     pub(super) has_moved: bool,
+    /// It had a burst in the last round.
+    pub(super) had_burst: bool,
     pub(super) blocks: Shares,
     pub(super) cache: Shares,
     /// Reads, writes and coprocessor calls since it opened.

@@ -57,8 +57,13 @@ fn stray_requests_move_nothing() {
 }
 
 #[test]
-fn splits_under_rising_keys_move_no_daughter() {
+fn splits_under_rising_keys_move_no_daughter_and_get_advice() {
     holds("rising-keys", "--policies none,default");
+}
+
+#[test]
+fn a_rate_that_wavers_around_a_rules_threshold_sends_no_region_back() {
+    holds("wavering-rate", "--repetitions 1");
 }
 
 #[test]
