@@ -4,7 +4,8 @@ use balancer_conditionals::Registry;
 
 use crate::case::{Case, WhatIfFlags, one_from_stdin};
 use crate::output::{AnswerOutput, spare};
-use crate::{failure::Outcome, service::ServiceFlags, settings::RuleFlags, text};
+use crate::settings::{BudgetFlags, RuleFlags};
+use crate::{failure::Outcome, service::ServiceFlags, text};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,7 +14,8 @@ Examples:
 
 /// Judge a snapshot, or a plan move by move, from scratch
 ///
-/// The exit status is 1 if a violation is left, a move is unsafe, or the plan is stale.
+/// The exit status is 1 if a violation is left, a move is unsafe or over a budget, or the plan is
+/// stale.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -23,6 +25,8 @@ pub(crate) struct Args {
     plan: Option<PathBuf>,
     #[command(flatten)]
     rules: RuleFlags,
+    #[command(flatten)]
+    budgets: BudgetFlags,
     #[command(flatten)]
     service: ServiceFlags,
     #[command(flatten)]
@@ -36,7 +40,7 @@ impl Args {
         let inputs = || [&self.snapshot].into_iter().chain(&self.plan).chain(&self.rules.config);
         one_from_stdin(inputs())?;
         spare(&self.output.to.file, inputs())?;
-        let settings = self.service.settings(&self.rules)?;
+        let settings = self.budgets.over(self.service.settings(&self.rules)?);
         let planner = self.service.planner(&settings, registry)?;
         let mut case = Case::read(slice::from_ref(&self.snapshot), &self.what_if, settings)?;
         if let Some(plan) = &self.plan {

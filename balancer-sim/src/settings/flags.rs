@@ -36,14 +36,8 @@ pub(crate) struct RuleFlags {
 
 /// The flags that say how far a plan may go.
 #[derive(clap::Args)]
-#[command(next_help_heading = "Search and budgets")]
-pub(crate) struct SearchFlags {
-    /// Search even if the cluster looks balanced, or its rates are not known yet
-    #[arg(long)]
-    force: bool,
-    /// Only empty draining servers; also mend violations; or also balance [default: balance]
-    #[arg(long, value_parser = one_of::<Scope>(&["drain", "mend", "balance"]))]
-    scope: Option<Scope>,
+#[command(next_help_heading = "Budgets")]
+pub(crate) struct BudgetFlags {
     /// The most moves
     #[arg(long, value_name = "N")]
     max_moves: Option<u64>,
@@ -56,12 +50,24 @@ pub(crate) struct SearchFlags {
     /// The most moves into any one server, and the most out of it
     #[arg(long, value_name = "N")]
     max_moves_per_server: Option<u32>,
-    /// The same for each wave [default: 10]
-    #[arg(long, value_name = "N")]
-    wave_per_server: Option<NonZero<u32>>,
-    /// Plan only what is safe as one wave, for a master that ignores order
+    /// All moves must be safe as one wave, for a master that ignores their order
     #[arg(long)]
     single_wave: bool,
+}
+
+/// The flags that steer the search.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub(crate) struct SearchFlags {
+    /// Search even if the cluster looks balanced, or its rates are not known yet
+    #[arg(long)]
+    force: bool,
+    /// Only empty draining servers; also mend violations; or also balance [default: balance]
+    #[arg(long, value_parser = one_of::<Scope>(&["drain", "mend", "balance"]))]
+    scope: Option<Scope>,
+    /// The most moves into any one server in a wave, and the most out of it [default: 10]
+    #[arg(long, value_name = "N")]
+    wave_per_server: Option<NonZero<u32>>,
     /// The most time to plan, such as 200ms or 30s
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     time_limit: Option<Duration>,
@@ -77,6 +83,8 @@ pub(crate) struct SearchFlags {
     /// Threads for the search; the plan does not depend on it [default: all cores]
     #[arg(long, value_name = "N")]
     threads: Option<NonZero<usize>>,
+    #[command(flatten)]
+    budgets: BudgetFlags,
 }
 
 impl RuleFlags {
@@ -133,32 +141,41 @@ impl RuleFlags {
     }
 }
 
+/// Sets a key of the config if its flag is given, and notes the flag for errors about that key.
+macro_rules! set {
+    ($settings:ident.$($key:ident).+, $flag:literal, $value:expr) => {
+        if let Some(value) = $value {
+            $settings.config.$($key).+ = value.into();
+            $settings.flagged.push((Path::default()$(.key(stringify!($key)))+, $flag));
+        }
+    };
+}
+
+impl BudgetFlags {
+    /// `settings` with these flags over them.
+    pub(crate) fn over(&self, mut settings: Settings) -> Settings {
+        let per_server = self.max_moves_per_server;
+        set!(settings.budget.max_moves, "--max-moves", self.max_moves);
+        set!(settings.budget.max_move_fraction, "--max-move-fraction", self.max_move_fraction);
+        set!(settings.budget.max_moved_mb, "--max-moved-mb", self.max_moved_mb);
+        set!(settings.budget.max_moves_per_server, "--max-moves-per-server", per_server);
+        settings.config.waves.single |= self.single_wave;
+        settings
+    }
+}
+
 impl SearchFlags {
     /// `settings` with these flags over them.
     pub(crate) fn over(&self, mut settings: Settings) -> Settings {
-        let Settings { config, flagged, .. } = &mut settings;
-        macro_rules! set {
-            ($($key:ident).+, $flag:literal, $value:expr) => {
-                if let Some(value) = $value {
-                    config.$($key).+ = value.into();
-                    flagged.push((Path::default()$(.key(stringify!($key)))+, $flag));
-                }
-            };
-        }
-        set!(scope, "--scope", self.scope);
-        set!(budget.max_moves, "--max-moves", self.max_moves);
-        set!(budget.max_move_fraction, "--max-move-fraction", self.max_move_fraction);
-        set!(budget.max_moved_mb, "--max-moved-mb", self.max_moved_mb);
-        set!(budget.max_moves_per_server, "--max-moves-per-server", self.max_moves_per_server);
-        set!(waves.per_server, "--wave-per-server", self.wave_per_server);
-        set!(budget.time_limit, "--time-limit", self.time_limit);
-        set!(budget.steps, "--steps", self.steps);
-        set!(search.effort, "--effort", self.effort);
-        set!(seed, "--seed", self.seed);
-        set!(threads, "--threads", self.threads.map(NonZero::get));
-        config.force |= self.force;
-        config.waves.single |= self.single_wave;
-        settings
+        set!(settings.scope, "--scope", self.scope);
+        set!(settings.waves.per_server, "--wave-per-server", self.wave_per_server);
+        set!(settings.budget.time_limit, "--time-limit", self.time_limit);
+        set!(settings.budget.steps, "--steps", self.steps);
+        set!(settings.search.effort, "--effort", self.effort);
+        set!(settings.seed, "--seed", self.seed);
+        set!(settings.threads, "--threads", self.threads.map(NonZero::get));
+        settings.config.force |= self.force;
+        self.budgets.over(settings)
     }
 }
 

@@ -3,5 +3,5 @@
 mod flags;
 mod sources;
 
-pub(crate) use flags::{RuleFlags, SearchFlags};
+pub(crate) use flags::{BudgetFlags, RuleFlags, SearchFlags};
 pub(crate) use sources::Settings;

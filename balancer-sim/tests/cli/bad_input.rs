@@ -130,3 +130,20 @@ fn a_wrong_flag_is_named_and_the_file_is_not_blamed() {
         run.refused(&[flags.split(' ').next().unwrap(), part]);
     }
 }
+
+#[test]
+fn a_faulty_expression_is_named_with_its_line_and_column() {
+    let folder = Folder::new();
+    for (when, parts) in [
+        ("true && region.tabel == 'a'", ["column", "Did you mean \"table\"?"]),
+        ("true && region.table > 5", ["column", "string"]),
+    ] {
+        let config =
+            format!("seed: 1\nconditionals:\n- isolate-meta\n- {{rule: forbid, when: \"{when}\"}}");
+        folder.write("c.yaml", config);
+        for command in ["plan cluster.yaml", "check cluster.yaml", "test-rules"] {
+            let run = folder.run(&format!("{command} --config c.yaml"));
+            run.refused(&["c.yaml:4: ", parts[0], parts[1]]);
+        }
+    }
+}

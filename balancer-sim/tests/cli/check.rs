@@ -35,6 +35,39 @@ fn an_unsafe_move_fails_the_check_and_is_named() {
 }
 
 #[test]
+fn budgets_and_waves_are_judged_by_the_flags_or_the_config() {
+    let folder = Folder::new();
+    let cluster = "
+servers: [{name: a}, {name: b, limits: {regions: 1}}, {name: c}]
+regions:
+- {name: r, table: t, server: a, storefile_mb: 60}
+- {name: s, table: t, server: b, storefile_mb: 60}
+- {name: u, table: t, server: a}";
+    folder.write("c.yaml", cluster);
+    // Safe in this order alone: the first move makes room for the second.
+    let plan = "moves: [{region: s, from: b, to: c}, {region: r, from: a, to: b}, \
+                {region: u, from: a, to: c}]";
+    folder.write("p.yaml", plan);
+    folder.run("check c.yaml p.yaml").ok();
+    let enough = "--max-moves 3 --max-moved-mb 120 --max-moves-per-server 2";
+    folder.run(&format!("check c.yaml p.yaml {enough}")).ok();
+    for (flag, config, refused) in [
+        ("--max-moves 2", "budget: {max_moves: 2}", 2),
+        ("--max-moved-mb 100", "budget: {max_moved_mb: 100}", 1),
+        ("--max-moves-per-server 1", "budget: {max_moves_per_server: 1}", 2),
+        ("--single-wave", "waves: {single: true}", 1),
+    ] {
+        folder.write("config.yaml", config);
+        for flags in [flag, "--config config.yaml"] {
+            let run = folder.run(&format!("check c.yaml p.yaml --format json {flags}"));
+            assert_eq!(run.status, Some(1), "{flag}: {run:?}");
+            let verdict: serde_json::Value = serde_json::from_str(&run.stdout).unwrap();
+            assert_eq!(verdict["unsafe_moves"][0]["index"], refused, "{flag}: {verdict}");
+        }
+    }
+}
+
+#[test]
 fn a_stale_or_impossible_plan_is_refused_at_its_move() {
     let cases = [
         ("{region: meta, from: rs1, to: rs5}", "rs3"),

@@ -1,6 +1,7 @@
 //! Tests of the real binary. They are one crate, so that they are linked once.
 
 mod bad_input;
+mod captured_rules;
 mod check;
 mod explain;
 mod generate;

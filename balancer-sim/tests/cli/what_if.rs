@@ -27,6 +27,18 @@ fn a_plan_for_a_lost_rack_and_new_servers_is_checked_under_the_same_flags() {
 }
 
 #[test]
+fn losing_a_zone_loses_all_of_its_racks_and_no_other() {
+    let folder = Folder::new();
+    let cluster = "
+servers: [{name: a, rack: /az1/r1}, {name: b, rack: /az1/r2}, {name: c, rack: /az10/r1}]
+regions: [{name: r, table: t, server: a}, {name: s, table: t, server: b}]";
+    folder.write("zones.yaml", cluster);
+    let plan = folder.run("plan zones.yaml --lose-rack /az1 --format json").json();
+    let targets: Vec<_> = moves(&plan).iter().map(|step| &step["to"]).collect();
+    assert_eq!(targets, ["c", "c"]);
+}
+
+#[test]
 fn it_says_when_a_limit_would_not_hold() {
     let folder = Folder::new();
     let cluster = "{servers: [{name: a}, {name: b, limits: {regions: 1}}],
