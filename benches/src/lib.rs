@@ -1,40 +1,12 @@
 //! What the benchmarks share: the clusters, and how a result is printed.
 
+mod setup;
 mod shapes;
 
+pub use setup::{SIZES, Size, balancer, cluster, config_for, proposal_rules};
 pub use shapes::{SHAPES, Shape};
 
-use balancer_conditionals::Registry;
-use balancer_core::generate::{Kind, Recipe};
-use balancer_core::{Balancer, Config, RuleConfig, Score, Snapshot};
-
-/// Servers, regions and tables.
-pub type Size = (usize, usize, usize);
-
-/// From a small cluster to the largest that anyone runs.
-pub const SIZES: [Size; 4] =
-    [(20, 2000, 10), (120, 24_000, 40), (1000, 200_000, 300), (10_000, 1_000_000, 5000)];
-
-/// A generated cluster.
-pub fn cluster(kind: Kind, (servers, regions, tables): Size) -> Snapshot {
-    Recipe { kind, servers, regions, tables, seed: 1 }.generate().expect("the size is possible")
-}
-
-/// The three rules of the HBase proposal.
-pub fn proposal_rules() -> Vec<RuleConfig> {
-    ["distribute-replicas", "isolate-meta", "isolate-system"].map(RuleConfig::named).into()
-}
-
-/// The defaults, with the proposal's rules for the kind that has replicas.
-pub fn config_for(kind: Kind) -> Config {
-    let conditionals = if kind == Kind::Replicas { proposal_rules() } else { Vec::new() };
-    Config { conditionals, ..Config::default() }
-}
-
-/// A balancer with the built-in rules that the config names.
-pub fn balancer(config: Config) -> Balancer {
-    Registry::builtin().balancer(config).expect("the config is valid")
-}
+use balancer_core::Score;
 
 /// Whether the command line names no case, or a part of this one's name.
 pub fn is_wanted(case: &str) -> bool {

@@ -4,7 +4,7 @@ use balancer_core::generate::Kind;
 use balancer_core::{Config, Entries, Name, Snapshot};
 use serde_json::json;
 
-use crate::{cluster, proposal_rules};
+use crate::setup::{balancer, cluster, proposal_rules};
 
 /// A cluster with its config, from its number of regions.
 pub type Shape = fn(usize) -> (Snapshot, Config);
@@ -39,7 +39,7 @@ fn plain(regions: usize) -> Snapshot {
 
 fn balanced(regions: usize) -> (Snapshot, Config) {
     let mut snapshot = plain(regions);
-    let plan = crate::balancer(Config::default()).plan(&snapshot).expect("the cluster is valid");
+    let plan = balancer(Config::default()).plan(&snapshot).expect("the cluster is valid");
     snapshot.apply(&plan.moves).expect("the plan is fresh");
     with_defaults(snapshot)
 }

@@ -7,8 +7,8 @@ use tonic::metadata::AsciiMetadataValue;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 
 use super::error::root_cause;
-use crate::SetupError;
 use crate::credentials::{read_certificates, read_key, read_token};
+use crate::error::SetupError;
 
 const DEFAULT_PORT: u16 = 7450;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

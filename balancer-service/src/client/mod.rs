@@ -15,8 +15,9 @@ pub use connection::Credentials;
 pub use error::CallError;
 use error::root_cause;
 
+use crate::call::{Answer, CallOptions};
+use crate::error::SetupError;
 use crate::wire::{self, Question, RawCodec, Response, Rpc};
-use crate::{Answer, CallOptions, SetupError};
 
 /// Parts that are encoded ahead of the network.
 const PARTS_AHEAD: usize = 4;

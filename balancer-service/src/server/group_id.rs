@@ -1,4 +1,4 @@
-use crate::CallOptions;
+use crate::call::CallOptions;
 
 /// What has a history, metrics and records of its own: a cluster, or one server group of it.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]

@@ -9,7 +9,8 @@ use tonic_health::{ServingStatus, server::HealthReporter};
 
 use super::state::{Loaded, State};
 use super::{listener::Listener, options::Options, routes, web};
-use crate::{SetupError, wire::SERVICE};
+use crate::error::SetupError;
+use crate::wire::SERVICE;
 
 /// For plans that were cut short to be finished and sent, and again for files to be written.
 const WIND_DOWN: Duration = Duration::from_secs(10);

@@ -11,7 +11,7 @@ use tonic::service::Routes;
 use tonic::transport::server::{Connected, Server};
 
 use super::state::State;
-use crate::SetupError;
+use crate::error::SetupError;
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// Out of file descriptors, trying again at once would only spin.

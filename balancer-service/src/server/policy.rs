@@ -8,7 +8,8 @@ use balancer_io::hbase::{self, Settings, SiteFile, Surroundings};
 use balancer_io::override_config;
 
 use super::ceilings::{Ceilings, Notices};
-use crate::{CallOptions, SetupError};
+use crate::call::CallOptions;
+use crate::error::SetupError;
 
 /// The service's own config.
 #[derive(Debug, Default)]

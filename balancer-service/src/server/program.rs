@@ -9,7 +9,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, layer::SubscriberExt, util::SubscriberInitExt};
 
 use super::{lifecycle::Server, options::Options, saved::check_state_folder, state::Loaded};
-use crate::{SetupError, SetupErrorKind};
+use crate::error::{SetupError, SetupErrorKind};
 
 /// A supervisor should try again after any other failure, but not after this one.
 const BAD_USAGE: u8 = 2;

@@ -9,8 +9,8 @@ use ring::digest::{Digest, SHA256, digest};
 use subtle::ConstantTimeEq;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto, server::WebPkiClientVerifier};
 
-use crate::SetupError;
 use crate::credentials::{read_certificates, read_key, read_token};
+use crate::error::SetupError;
 
 /// Who may call. By default, anyone on this machine.
 #[derive(Debug, Clone, Default, clap::Args)]

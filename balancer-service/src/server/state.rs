@@ -9,7 +9,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use super::board::Board;
 use super::{admission::Admission, histories::Histories, metrics::Metrics, options::Options};
 use super::{policy::Policy, record::Recorder, saved::Saver, security::Secrets};
-use crate::SetupError;
+use crate::error::SetupError;
 
 pub(super) struct State {
     pub(super) options: Options,

@@ -5,7 +5,7 @@ use tonic::Status;
 
 use super::config;
 use super::message::{self, hbase_settings::PropertiesEntry};
-use crate::{CallOptions, MasterSettings};
+use crate::call::{CallOptions, MasterSettings};
 
 const MAX_ID_BYTES: usize = 256;
 

@@ -8,7 +8,7 @@ use super::field::{Field, Malformed, Value};
 use super::mirror::Mirror;
 use super::options::{self, Question};
 use super::{message, number, region, status::status_of};
-use crate::CallOptions;
+use crate::call::CallOptions;
 
 /// The most bytes in one server, region or move.
 const MAX_ITEM_BYTES: usize = 1 << 20;

@@ -5,7 +5,7 @@ use prost::{Message, bytes::Bytes};
 
 use super::message::{self, explain_response::Explanation};
 use super::mirror::Mirror;
-use crate::Answer;
+use crate::call::Answer;
 
 /// A quarter of the 4 MB that clients accept by default.
 const PART_BYTES: usize = 1 << 20;

@@ -7,7 +7,7 @@ use super::number::check_request::{MOVES, SNAPSHOT};
 use super::number::{snapshot::REGIONS, stream_plan_request::LAST, stream_plan_request::PART};
 use super::options::{self, Question};
 use super::{field::Writer, message, mirror::Mirror, region};
-use crate::CallOptions;
+use crate::call::CallOptions;
 
 /// Small parts let the service read one while the next is written.
 const REGIONS_PER_PART: usize = 500;

@@ -7,7 +7,7 @@ use balancer_io::printable;
 use balancer_view::words::{Count, Grouped, Sentence};
 use balancer_view::{ServerNames, tolerated_peaks};
 
-use super::{Table, heading, paragraph::paragraph, score};
+use super::{heading, paragraph::paragraph, score, table::Table};
 use crate::case::Case;
 
 pub(crate) fn cluster(

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use balancer_view::words::{Count, Grouped, Sentence};
 use balancer_view::{PlanView, effort, purpose_words, tolerated_peaks};
 
-use super::{Table, heading, paragraph::paragraph, score};
+use super::{heading, paragraph::paragraph, score, table::Table};
 use crate::case::Case;
 
 const HOT_SERVERS: usize = 3;

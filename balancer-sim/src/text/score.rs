@@ -6,7 +6,7 @@ use balancer_core::{Peak, Score, Unmet, amount_words, load_words};
 use balancer_view::words::{Grouped, Sentence, percent};
 use balancer_view::{ServerNames, unmet_heading};
 
-use super::{Table, paragraph::paragraph};
+use super::{paragraph::paragraph, table::Table};
 
 /// Writes `before`, and `after` if anything moves.
 pub(super) fn write(

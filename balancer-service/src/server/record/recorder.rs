@@ -13,7 +13,7 @@ use super::name::Stem;
 use crate::server::admission::{Budget, Charge, Limits, weight};
 use crate::server::units::{size, time};
 use crate::server::{disk::probe, group_id::GroupId, metrics::Outcomes};
-use crate::{SetupError, wire::Size};
+use crate::{error::SetupError, wire::Size};
 
 /// How often old records go, while no new ones come.
 const PRUNE_INTERVAL: Duration = Duration::from_mins(1);

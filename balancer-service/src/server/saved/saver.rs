@@ -9,7 +9,7 @@ use std::{io, path::Path, thread};
 use tokio_util::task::TaskTracker;
 
 use super::folder::{Folder, Restored};
-use crate::SetupError;
+use crate::error::SetupError;
 use crate::server::{disk::probe, histories::Histories};
 
 /// A call waits while its history is encoded. So where calls follow each other closely, the saver
