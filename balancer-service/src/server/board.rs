@@ -8,7 +8,7 @@ use balancer_view::PlanView;
 use balancer_view::html::{ListedGroup, status_page};
 use balancer_view::status::{GroupStatus, Round};
 
-use super::{group_id::GroupId, options::Options};
+use super::{admission::Limits, group_id::GroupId};
 
 /// Each takes up to [`GroupStatus::MOST_BYTES`].
 const MOST_GROUPS: usize = 200;
@@ -29,12 +29,8 @@ struct Entries {
 }
 
 impl Board {
-    pub(super) fn new(options: &Options) -> Self {
-        Self {
-            is_on: options.metrics_listen.is_some(),
-            max_age_seconds: options.limits.max_history_age.as_secs(),
-            entries: Mutex::default(),
-        }
+    pub(super) fn new(is_on: bool, limits: &Limits) -> Self {
+        Self { is_on, max_age_seconds: limits.max_history_age.as_secs(), entries: Mutex::default() }
     }
 
     /// Takes in a plan that its caller gets. `rates` are those that its snapshot gave the history.

@@ -47,7 +47,7 @@ impl State {
             )?,
             admission: Admission::new(&options.limits),
             histories,
-            board: Board::new(&options),
+            board: Board::new(options.metrics_listen.is_some(), &options.limits),
             loaded: ArcSwap::from_pointee(loaded),
             options,
             registry,
