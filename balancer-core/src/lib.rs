@@ -58,7 +58,7 @@ pub use pattern::Patterns;
 pub use report::{
     Advice, AdviceKind, Candidate, ClusterExplanation, Dedicated, Obstacle, Outcome, Peak, Plan,
     Reason, RegionExplanation, RegionMove, RuleVerdict, Score, ServerLoad, ServerUsage, Source,
-    Stopped, TracePoint, Unmet, UnsafeMove, Usage, Verdict, amount_words, load_words,
+    Stopped, TracePoint, Unmet, UnsafeMove, Usage, Verdict, amount_words, cost_words, load_words,
 };
 pub use rule::{Ceiling, Priority, RegionPlanConditional, Setup, Unit, forbid};
 pub use snapshot::{

@@ -8,6 +8,7 @@ use crate::model::{Cluster, IdMap, LoadId, ServerId};
 use crate::problem::{Builtin, Problem};
 use crate::report::{Reason, ServerLoad, Source};
 use crate::search::Decision;
+use crate::snapshot::ServerState;
 
 /// Of each kind of reason that there can be many of, so many are given.
 const MOST_NAMED: usize = 3;
@@ -76,7 +77,10 @@ fn broken_rules(problem: &Problem, start: &Assessment) -> Vec<Reason> {
 fn waiting(cluster: &Cluster) -> Vec<Reason> {
     let mut reasons = Vec::new();
     for server in cluster.servers().map(|server| cluster.server(server)) {
-        if let Some(until) = server.grace_until.filter(|_| reasons.len() < MOST_NAMED) {
+        if let Some(until) = server.grace_until
+            && server.state == ServerState::Cordoned
+            && reasons.len() < MOST_NAMED
+        {
             reasons.push(Reason::Waiting { server: server.name.clone(), until });
         }
     }

@@ -5,7 +5,7 @@ use crate::error::{Error, ErrorKind, Path, Subject, did_you_mean};
 use crate::evaluator::{Counter, Effect, Evaluator};
 use crate::model::{Move, ServerId};
 use crate::problem::Problem;
-use crate::report::{Candidate, Outcome, RegionExplanation, RuleVerdict};
+use crate::report::{Candidate, Obstacle, Outcome, RegionExplanation, RuleVerdict, cost_words};
 use crate::search::Need;
 
 /// With more verdicts than this in all, each server lists only the rules whose count it changes.
@@ -76,23 +76,25 @@ fn candidate(evaluator: &Evaluator, step: Move, to: ServerId, lists_every_rule: 
     let cost_change: f64 = costs.values().sum();
     let most = |sign: f64| {
         let largest = costs.iter().max_by(|a, b| (sign * a.1).total_cmp(&(sign * b.1)));
-        largest.map_or("nothing".into(), |(name, _)| name.escape_debug().to_string())
+        largest.map_or("nothing".into(), |(name, _)| cost_words(name))
     };
     let (outcome, why) = match verdict {
         Err(refusal) => {
-            let objection = evaluator.objection(refusal, step).map(|words| format!(": {words}"));
-            (
-                Outcome::Refused,
-                format!("{}{}", evaluator.obstacle(refusal), objection.unwrap_or_default()),
-            )
+            let obstacle = evaluator.obstacle(refusal);
+            let why = match (&obstacle, evaluator.objection(refusal, step)) {
+                (Obstacle::NoRoom, Some(words)) => format!("{obstacle}: after the move, {words}"),
+                (_, Some(words)) => format!("{obstacle}: {words}"),
+                (_, None) => obstacle.to_string(),
+            };
+            (Outcome::Refused, why)
         }
         Ok(Effect::Mends(rule)) => {
             (Outcome::Mends, format!("it serves rule {:?}", problem.rules[rule].name()))
         }
         Ok(_) if cost_change < 0.0 => {
-            (Outcome::Improves, format!("the cost drops, most in {}", most(-1.0)))
+            (Outcome::Improves, format!("its largest gain is in {}", most(-1.0)))
         }
-        Ok(_) => (Outcome::Costs, format!("the cost rises, most in {}", most(1.0))),
+        Ok(_) => (Outcome::Costs, format!("its largest loss is in {}", most(1.0))),
     };
     let mut rules = Vec::new();
     for (number, rule) in problem.rules.iter().enumerate().filter(|(_, rule)| rule.is_in_force()) {

@@ -6,7 +6,7 @@ use crate::check::Assessment;
 use crate::evaluator::{Counter, Effect, Evaluator, Refusal, Spending};
 use crate::model::{Move, RegionId};
 use crate::problem::Builtin;
-use crate::report::{Obstacle, Unmet};
+use crate::report::{Obstacle, Unmet, common_obstacle_words};
 use crate::search::Need;
 
 /// The obstacles are those that this many of a rule's culprits meet.
@@ -174,7 +174,7 @@ fn describe_refusals(evaluator: &Evaluator, mut refusals: IndexMap<Refusal, usiz
     refusals.sort_by(|_, a, _, b| b.cmp(a));
     let obstacles: Vec<Obstacle> =
         refusals.keys().map(|&refusal| evaluator.obstacle(refusal)).collect();
-    let clauses: IndexSet<_> = obstacles.iter().map(Obstacle::to_string).collect();
+    let clauses: IndexSet<_> = obstacles.iter().map(common_obstacle_words).collect();
     match Vec::from_iter(clauses.into_iter().take(OBSTACLES_NAMED)).join(", or ").as_str() {
         "" => "no live server is a better place for the regions at fault".to_owned(),
         clauses => format!("the moves that would mend it are refused: {clauses}"),

@@ -38,8 +38,10 @@ pub(super) fn find_purposes(start: &Evaluator, moves: &mut [Intent]) {
                 purpose.or_else(|| of(intent.step.to, 1)).or_else(|| of(intent.step.from, 0));
         }
     }
-    for ((intent, purpose), (_, own)) in moves.iter_mut().zip(purposes).zip(own) {
-        intent.cost = purpose.unwrap_or(own);
+    // A move that gains nothing and has no partner still serves the plan's main aim.
+    let main = own.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |&(_, cost)| cost);
+    for ((intent, purpose), (gain, own)) in moves.iter_mut().zip(purposes).zip(own) {
+        intent.cost = purpose.unwrap_or(if gain > 0.0 { own } else { main });
     }
 }
 

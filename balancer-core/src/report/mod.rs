@@ -13,5 +13,5 @@ pub use explanation::{Candidate, ClusterExplanation, Outcome, RegionExplanation,
 pub use plan::{Dedicated, Plan, RegionMove, Stopped, TracePoint};
 pub use reason::{Obstacle, Reason, ServerLoad, Source};
 pub use score::{Peak, Score, ServerUsage, Unmet, UnsafeMove, Usage, Verdict};
-pub use words::{amount_words, load_words};
-pub(crate) use words::{describe_advice, sentence};
+pub use words::{amount_words, cost_words, load_words};
+pub(crate) use words::{common_obstacle_words, describe_advice, sentence};

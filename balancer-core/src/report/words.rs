@@ -19,6 +19,32 @@ pub fn load_words(load: &str) -> String {
     }
 }
 
+/// What a cost is about: "table spread" for `table_skew`.
+pub fn cost_words(cost: &str) -> String {
+    let words = match cost {
+        "region_count" => "region counts",
+        "primary_count" => "primary counts",
+        "table_skew" | "spread_skew" => "table spread",
+        "next_peak" => "the next peak",
+        "server_locality" => "locality",
+        "rack_locality" => "rack locality",
+        "cached" => "warm caches",
+        "replica_host" => "replicas on one host",
+        "replica_rack" => "replicas in one rack",
+        "host_balance" => "even hosts",
+        "table_storefile_mb" => "the spread of tables' bytes",
+        "table_read_rate" => "the spread of tables' reads",
+        "table_write_rate" => "the spread of tables' writes",
+        "moves" => "the number of moves",
+        "moved_mb" => "the bytes that move",
+        "copied_mb" => "the bytes that are copied",
+        "cross_rack" => "moves between racks",
+        "moved_requests" => "requests that meet a cold cache",
+        load => return load_words(load),
+    };
+    words.to_owned()
+}
+
 /// An amount of a load, with its unit and about three digits: "160,000 a second", "4.2 GB".
 pub fn amount_words(load: &str, amount: f64) -> String {
     match load {
@@ -74,6 +100,7 @@ impl Display for ServerLoad {
             (label.escape_debug(), load_words(load), amount_words(load, *amount));
         match ratio {
             0.0 => write!(f, "{label} {verb} no {what}"),
+            ..0.01 => write!(f, "{label} {verb} under 1% of its share of {what} ({amount})"),
             ..1.0 => write!(
                 f,
                 "{label} {verb} {:.0}% of its share of {what} ({amount})",
@@ -105,6 +132,7 @@ impl Display for Reason {
             Self::Underfilled { emptiest } => write!(f, "{emptiest}"),
             Self::Improvable { cost } => f.write_str(&improvement(cost)),
             Self::Blocked { busiest, obstacle } => {
+                let obstacle = common_obstacle_words(obstacle);
                 write!(f, "{busiest}, but its regions can't leave: {obstacle}")
             }
             Self::Indivisible { busiest, region } => {
@@ -198,6 +226,14 @@ impl Display for Obstacle {
     }
 }
 
+/// An obstacle that many moves meet, and not one move.
+pub(crate) fn common_obstacle_words(obstacle: &Obstacle) -> String {
+    match obstacle {
+        Obstacle::NoRoom => "the other servers have no room under their limits".into(),
+        other => other.to_string(),
+    }
+}
+
 /// The sentence for an advice's figures.
 pub(crate) fn describe_advice(advice: &Advice) -> String {
     let text = |name: &Option<Name>| name.clone().unwrap_or_default();
@@ -232,7 +268,7 @@ pub(crate) fn describe_advice(advice: &Advice) -> String {
                     load_words(load)
                 ),
                 None => format!(
-                    "Add at least {servers} to group {group:?}: rule {:?} can't be met without.",
+                    "Add at least {servers} to group {group:?}: rule {:?} can't be met with fewer.",
                     text(&advice.rule)
                 ),
             }

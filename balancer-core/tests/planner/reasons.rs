@@ -61,6 +61,7 @@ fn are_true(balancer: &Balancer, snapshot: &Snapshot, plan: &Plan) -> Result<(),
             plan.before.violations.contains_key(reason) || plan.before.costs.contains_key(reason),
             step
         );
+        ensure!(!["moves", "moved_requests"].contains(&reason), step);
     }
     Ok(())
 }
