@@ -90,7 +90,7 @@ impl PlanView<'_> {
             ));
         }
         for server in &self.servers {
-            lines.extend(server.server.grace_until.map(|until| {
+            lines.extend(server.grace_until().map(|until| {
                 let (label, until) = (name(server.label), moment(until));
                 format!("{label} gets no regions until {until}, in case it is being restarted.")
             }));

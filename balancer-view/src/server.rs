@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use balancer_core::{Entries, Server, ServerState, ServerUsage};
+use balancer_core::{Entries, Server, ServerState, ServerUsage, Timestamp};
 
 use crate::load::Load;
 use crate::words::{name, times};
@@ -60,6 +60,11 @@ impl<'a> ServerView<'a> {
         self.is_dedicated
     }
 
+    /// Until when it gets no regions, in case it is being restarted.
+    pub fn grace_until(&self) -> Option<Timestamp> {
+        self.server.grace_until.filter(|_| self.state == ServerState::Cordoned)
+    }
+
     /// Its amount of `load`.
     pub fn standing(&self, load: Load<'a>, when: When) -> Standing<'a> {
         let usage = self.usage;
@@ -68,11 +73,14 @@ impl<'a> ServerView<'a> {
             When::After => (&usage.after, &usage.fair, &usage.excess),
         };
         let excess = excesses.get(load.index).copied().flatten().filter(|_| !self.is_dedicated);
+        let (amount, fair) = (amounts[load.index], shares[load.index]);
+        // Among few regions, a single one is more than the tolerance.
+        let is_slight = load.is_count() && amount <= fair + 1.0;
         Standing {
             load,
-            amount: amounts[load.index],
-            fair: Some(shares[load.index]).filter(|&fair| fair > 0.0 && !self.is_dedicated),
-            is_overloaded: excess.is_some_and(|excess| excess > self.tolerance),
+            amount,
+            fair: Some(fair).filter(|&fair| fair > 0.0 && !self.is_dedicated),
+            is_overloaded: excess.is_some_and(|excess| excess > self.tolerance) && !is_slight,
             excess,
         }
     }
@@ -98,7 +106,7 @@ impl<'a> ServerView<'a> {
         match self.state {
             ServerState::Dead => Some("dead"),
             ServerState::Draining => Some("draining"),
-            _ if self.server.grace_until.is_some() => Some("in a grace period"),
+            _ if self.grace_until().is_some() => Some("in a grace period"),
             ServerState::Cordoned => Some("cordoned"),
             _ => self.is_dedicated().then_some("dedicated"),
         }

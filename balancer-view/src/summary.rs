@@ -1,6 +1,6 @@
 //! What a plan does, in a line or a sentence.
 
-use balancer_core::{Peak, Plan, Stopped, load_words};
+use balancer_core::{Peak, Plan, Stopped, cost_words};
 
 use crate::words::{Count, Grouped, first_few, megabytes, name, percent};
 use crate::{load::Load, plan::PlanView, server::When};
@@ -93,25 +93,12 @@ impl PlanView<'_> {
 
 /// What a move with this `reason` is for: `reads`, `rule isolate-meta`.
 pub fn purpose_words(plan: &Plan, reason: &str) -> String {
-    let words = match reason {
-        "offline" => "offline regions",
-        "drain" => "draining servers",
-        _ if plan.before.violations.contains_key(reason) => {
-            return format!("rule {}", name(reason));
-        }
-        "region_count" => "region counts",
-        "primary_count" => "primary counts",
-        "table_skew" | "spread_skew" => "table spread",
-        "next_peak" => "the next peak",
-        "server_locality" => "locality",
-        "rack_locality" => "rack locality",
-        "cached" => "warm caches",
-        "replica_host" => "replicas on one host",
-        "replica_rack" => "replicas in one rack",
-        "host_balance" => "even hosts",
-        other => return name(&load_words(other)),
-    };
-    words.to_owned()
+    match reason {
+        "assign-offline" => "offline regions".to_owned(),
+        "drain" => "draining servers".to_owned(),
+        rule if plan.before.violations.contains_key(rule) => format!("rule {}", name(rule)),
+        cost => name(&cost_words(cost)),
+    }
 }
 
 /// How the search ended, and what it took.
@@ -134,7 +121,7 @@ pub fn effort(plan: &Plan) -> String {
         ms => format!("{:.1} s", ms / 1000.0),
     };
     match plan.steps {
-        0 => format!("{ending} ({time})."),
+        0 => format!("{ending}."),
         steps => format!("{ending} ({} in {time}, seed {}).", Count(steps, "step"), plan.seed),
     }
 }

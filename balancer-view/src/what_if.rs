@@ -96,7 +96,8 @@ impl<'a> PlanView<'a> {
         let unproven: Vec<_> = unproven.map(|change| change.load.to_string()).collect();
         let capacity = if !unproven.is_empty() {
             format!(
-                " Some server gets more {} than any has today, and no limit says that it can take them.",
+                " Check that the servers can take it. In these loads one ends above today's busiest \
+                 server, and no limit is set: {}.",
                 first_few(unproven.into_iter(), 5)
             )
         } else if changes.iter().all(|it| it.busiest.1 <= it.most_today * (1.0 + NOTABLE_CHANGE)) {

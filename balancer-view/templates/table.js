@@ -34,12 +34,16 @@ function names(text, term) {
   return text.startsWith(term) && (text.length === term.length || ".,/ ".includes(text[term.length]));
 }
 
+/** Every server, rack and table on the page, in lower case. @type {Set<string>} */
+const knownNames = new Set();
+
 class Table {
   /** @param {HTMLElement} root */
   constructor(root) {
     /** @type {Data} */
     const data = JSON.parse(part(root, "script", HTMLScriptElement).text);
     this.words = data.words;
+    for (const word of data.words.flat()) knownNames.add(word.toLowerCase());
     this.rows = data.rows;
     this.found = data.rows;
     this.marked = new Set(data.marked.map((index) => data.rows[index]));
@@ -78,7 +82,7 @@ class Table {
     return typeof cell === "number" ? this.words[cell] : [cell ?? ""];
   }
 
-  /** A term finds the rows that it names or, if it names none, those that contain it. */
+  /** A term finds the rows that it names. If it names nothing on the page, those that contain it. */
   matchingRows() {
     const query = this.search.value.trim().toLowerCase();
     if (query === "") return this.rows;
@@ -93,7 +97,8 @@ class Table {
     let found = this.rows;
     for (const term of query.split(/\s+/)) {
       const exact = rowsWith((text) => names(text, term));
-      const matches = new Set(exact.length > 0 ? exact : rowsWith((text) => text.includes(term)));
+      const isName = exact.length > 0 || [...knownNames].some((text) => names(text, term));
+      const matches = new Set(isName ? exact : rowsWith((text) => text.includes(term)));
       found = found.filter((row) => matches.has(row));
     }
     return found;

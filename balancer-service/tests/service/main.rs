@@ -9,6 +9,7 @@ mod program;
 mod record;
 mod security;
 mod state;
+mod status;
 
 mod process;
 mod support;

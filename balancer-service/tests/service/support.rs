@@ -216,11 +216,13 @@ impl Caller {
 
     /// The whole HTTP response.
     pub(crate) async fn scrape(&self, headers: &str) -> String {
+        self.http("GET /metrics", headers).await
+    }
+
+    /// The whole response of the metrics port to a method and a path.
+    pub(crate) async fn http(&self, request: &str, headers: &str) -> String {
         let mut socket = TcpStream::connect(self.metrics).await.unwrap();
-        socket
-            .write_all(format!("GET /metrics HTTP/1.0\r\n{headers}\r\n").as_bytes())
-            .await
-            .unwrap();
+        socket.write_all(format!("{request} HTTP/1.0\r\n{headers}\r\n").as_bytes()).await.unwrap();
         let mut page = String::new();
         socket.read_to_string(&mut page).await.unwrap();
         page

@@ -73,7 +73,7 @@ impl Axis {
 
     /// Each tick's place and label.
     pub(super) fn ticks(&self) -> Vec<(f64, String)> {
-        let values = match self.step {
+        let values: Vec<_> = match self.step {
             Some(step) => {
                 let first = (self.start / step - 1e-9).ceil() as i64;
                 let last = (self.end / step + 1e-9).floor() as i64;
@@ -81,7 +81,8 @@ impl Axis {
             }
             None => self.logarithmic_ticks(),
         };
-        values.into_iter().map(|value| (self.percent(value), self.unit.tick(value))).collect()
+        let label = |value| self.unit.tick(value, &values);
+        values.iter().map(|&value| (self.percent(value), label(value))).collect()
     }
 
     fn logarithmic_ticks(&self) -> Vec<f64> {
@@ -137,9 +138,10 @@ impl Unit {
         }
     }
 
-    fn tick(self, value: f64) -> String {
-        let scaled = |scales: [(f64, &str); 3], smallest: &str, fits: fn(f64) -> bool| {
-            let scale = scales.into_iter().find(|(size, _)| value >= *size && fits(value / size));
+    /// The label of one of `all` ticks. Lengths of time all get one unit.
+    fn tick(self, value: f64, all: &[f64]) -> String {
+        let scaled = |scales: [(f64, &str); 3], smallest: &str, fits: &dyn Fn(f64) -> bool| {
+            let scale = scales.into_iter().find(|&(size, _)| fits(size));
             let (size, suffix) = scale.unwrap_or((1.0, smallest));
             format!("{}{suffix}", trimmed(value / size))
         };
@@ -147,14 +149,14 @@ impl Unit {
             Self::Clock => time(value).strftime("%H:%M").to_string(),
             _ if value == 0.0 => "0".to_owned(),
             Self::Number | Self::Count => {
-                scaled([(1e9, "G"), (1e6, "M"), (1e3, "k")], "", |_| true)
+                scaled([(1e9, "G"), (1e6, "M"), (1e3, "k")], "", &|size| value >= size)
             }
             Self::Ratio => format!("{}×", trimmed(value)),
             Self::Share => format!("{}%", trimmed(100.0 * value)),
             Self::Megabytes => megabytes(value),
             Self::Seconds => {
-                let whole = |amount: f64| amount.fract() == 0.0;
-                scaled([(DAY, " d"), (3600.0, " h"), (60.0, " min")], " s", whole)
+                let divides_all = |size: f64| all.iter().all(|tick| tick % size == 0.0);
+                scaled([(DAY, " d"), (3600.0, " h"), (60.0, " min")], " s", &divides_all)
             }
         }
     }
@@ -183,7 +185,7 @@ mod tests {
         assert_eq!(spanning((0.0, 0.4), Unit::Number), "0|0.1|0.2|0.3|0.4");
         assert_eq!(spanning((1.0, 3.0), Unit::Count), "1|2|3");
         assert_eq!(spanning((0.0, 14.4e6), Unit::Count), "0|5M|10M");
-        assert_eq!(spanning((0.0, 7200.0), Unit::Seconds), "0|30 min|1 h|90 min|2 h");
+        assert_eq!(spanning((0.0, 7200.0), Unit::Seconds), "0|30 min|60 min|90 min|120 min");
         assert_eq!(spanning((DAY - 4000.0, DAY + 8000.0), Unit::Clock), "23:00|00:00|01:00|02:00");
         assert_eq!(spanning((0.0, 2048.0), Unit::Megabytes), "0|512 MB|1 GB|1.5 GB|2 GB");
     }

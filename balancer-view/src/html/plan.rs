@@ -123,10 +123,12 @@ fn tiles(view: &PlanView<'_>) -> Vec<Tile> {
     if let Some(load) = view.main_load()
         && let [Some(was), Some(is)] = When::BOTH.map(|when| view.peak(load, when))
     {
-        let mut servers = Vec::from([was, is].map(|peak| name(view.names.short(&peak.server))));
-        servers.dedup();
+        let servers = match [was, is].map(|peak| name(view.names.short(&peak.server))) {
+            [was, is] if was == is => format!("on {was}"),
+            [was, _] => format!("was on {was}"),
+        };
         let tile = Tile::change(format!("Peak of {load}"), times(was.ratio), times(is.ratio));
-        tiles.push(tile.remark(servers.join(" → ")));
+        tiles.push(tile.remark(servers));
     }
     if view.loads.iter().any(|load| load.is_traffic()) {
         let [was, is] = When::BOTH.map(|when| view.hot_servers(when));

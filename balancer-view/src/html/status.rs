@@ -7,7 +7,8 @@ use super::chart::{Chart, Line};
 use super::page::{Head, Tile};
 use super::{axis::Unit, busy::BusyList};
 use crate::notes::Note;
-use crate::status::{GroupStatus, Health, LoadState, Peaks, Record};
+use crate::status::group::{GroupStatus, Record};
+use crate::status::{day::Peaks, health::Health, round::LoadState};
 use crate::words::{Count, Grouped, duration, moment, name, times};
 
 /// A cluster or a server group that a service knows.

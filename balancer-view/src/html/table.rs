@@ -130,7 +130,10 @@ impl Table {
     pub(super) fn add(&mut self, cells: Vec<Cell<'_>>, is_marked: bool) -> bool {
         const MARK_BYTES: usize = 8;
         let known = self.data.words.len();
-        let row: Vec<_> = cells.into_iter().map(|cell| self.store(cell)).collect();
+        let mut row = Vec::with_capacity(cells.len());
+        for (column, cell) in cells.into_iter().enumerate() {
+            row.push(self.store(cell, self.columns[column].kind));
+        }
         let words: usize = self.data.words[known..].iter().map(|it| json_bytes(it) + 1).sum();
         let bytes = json_bytes(&row) + 1 + words + usize::from(is_marked) * MARK_BYTES;
         let Some(left) = self.bytes_left.checked_sub(bytes) else {
@@ -143,10 +146,12 @@ impl Table {
         true
     }
 
-    fn store(&mut self, cell: Cell<'_>) -> Stored {
+    fn store(&mut self, cell: Cell<'_>, kind: Kind) -> Stored {
         match cell {
             Cell::Text(text) => Stored::Text(printable(text).into()),
-            Cell::Number(Some(number)) if number.is_finite() => Stored::Number(rounded(number)),
+            Cell::Number(Some(number)) if number.is_finite() => {
+                Stored::Number(rounded(number, kind))
+            }
             Cell::Number(_) => Stored::Empty,
             Cell::Word(shown, full) => {
                 let mut word = vec![printable(&shown).into_owned(), printable(&full).into_owned()];
@@ -170,12 +175,14 @@ impl Table {
     }
 }
 
-/// Whole numbers stay as they are, and others keep four digits.
-fn rounded(number: f64) -> f64 {
-    if number.abs() >= 1000.0 {
-        return number.round();
-    }
-    format!("{number:.3e}").parse().unwrap_or(number)
+/// To the digits that are shown, as rounding twice could disagree with the rest of the page.
+fn rounded(number: f64, kind: Kind) -> f64 {
+    let shown = match kind {
+        Kind::Ratio => format!("{number:.2}"),
+        _ if number.abs() >= 100.0 => return number.round(),
+        _ => format!("{number:.2e}"),
+    };
+    shown.parse().unwrap_or(number)
 }
 
 impl Serialize for Stored {

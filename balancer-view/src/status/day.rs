@@ -153,9 +153,8 @@ fn verdict_on_followed(points: &[&Point], load: Key, words: &str) -> Vec<String>
     if let followed @ 1.. = counts().map(|count| u64::from(count.followed)).sum::<u64>() {
         let made: u64 = counts().map(|count| u64::from(count.made)).sum();
         let plans = Count(points.iter().filter(|point| point.moves > 0).count(), "plan");
-        let followed = Count(followed, "move");
-        lines
-            .push(format!("Carried out: {plans}, with {} of {followed} seen made.", Grouped(made)));
+        let (made, followed) = (Grouped(made), Count(followed, "move"));
+        lines.push(format!("The master made {made} of the {followed} in {plans}."));
     }
     let peaks = points.iter().filter_map(|point| point.peaks_of(load));
     let peaks: Vec<_> = peaks.filter(|peaks| peaks.measured.is_some()).collect();
@@ -163,9 +162,9 @@ fn verdict_on_followed(points: &[&Point], load: Key, words: &str) -> Vec<String>
         && let Some(promised) = Spread::of(&peaks, |peaks| Some(peaks.promised))
     {
         lines.push(format!(
-            "After the {} whose plan was carried out or had no moves, the peak of {words} was \
+            "Carried out, or without moves: {}. In the time after each, the peak of {words} was \
              {actual}. The plans promised {}.",
-            Count(peaks.len(), "round"),
+            Count(peaks.len(), "plan"),
             times(promised.mean)
         ));
     }

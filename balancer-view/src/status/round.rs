@@ -92,7 +92,7 @@ impl Round {
                 name: name(load.name),
                 words: load.to_string(),
                 peak: was.ratio,
-                busiest: format!("{server}, {}", load.amount(was.amount)),
+                busiest: format!("{server} has {}", load.amount(was.amount)),
             });
         }
         let (health, cause) = judge(view, outcome.as_ref().is_some_and(|it| it.made.is_ignored()));

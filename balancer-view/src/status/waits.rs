@@ -39,12 +39,12 @@ pub(super) fn waits(view: &PlanView<'_>, at: Timestamp) -> Vec<Wait> {
         let what = format!("Rule {}. Outlook: {}", unmet_heading(unmet), Sentence(&unmet.why));
         add(&format!("rule {}", unmet.rule), &what, None);
     }
-    let in_grace = view.servers.iter().filter(|it| it.server.grace_until.is_some());
+    let in_grace = view.servers.iter().filter(|it| it.grace_until().is_some());
     for server in in_grace.take(MOST_OF_A_KIND) {
         let label = name(server.label);
         let what =
             format!("{label} was emptied, and gets no regions in case it is being restarted.");
-        add(&format!("server {label}"), &what, server.server.grace_until);
+        add(&format!("server {label}"), &what, server.grace_until());
     }
     if let cooling @ 1.. = view.cooling_regions() {
         let (regions, time) = (Count(cooling, "region"), view.config.history.cool_down);

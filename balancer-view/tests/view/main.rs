@@ -1,4 +1,6 @@
 //! Tests of the view, on real plans.
 
+mod size;
+mod status;
 mod summary;
 mod support;
