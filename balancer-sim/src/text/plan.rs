@@ -57,7 +57,7 @@ fn write_hot_servers(out: &mut dyn Write, view: &PlanView<'_>) -> io::Result<()>
     let hot = worst.filter(|(_, worst)| worst.is_hot()).count();
     match hot {
         0 => return Ok(()),
-        ..=HOT_SERVERS => writeln!(out, "\nHot servers")?,
+        1..=HOT_SERVERS => writeln!(out, "\nHot servers")?,
         _ => writeln!(out, "\nHot servers: the worst {HOT_SERVERS} of {}", Grouped(hot))?,
     }
     for server in view.busy_servers(hot.min(HOT_SERVERS), HOT_REGIONS) {
