@@ -66,6 +66,22 @@ fn are_true(balancer: &Balancer, snapshot: &Snapshot, plan: &Plan) -> Result<(),
     Ok(())
 }
 
+/// Makes each move of which an outlook says that it would lower a rule's count.
+fn named_moves_help(balancer: &Balancer, snapshot: &Snapshot) -> Result<(), String> {
+    for unmet in balancer.check(snapshot, &[]).unwrap().unmet {
+        let Some(named) = unmet.why.strip_suffix("\" would lower the count") else { continue };
+        let parts: Vec<_> = named.split('"').collect();
+        let (region, to) = (parts[1], parts[parts.len() - 1]);
+        let mut moved = snapshot.clone();
+        moved.regions.iter_mut().find(|it| it.name == region).unwrap().server = Some(to.into());
+        let left = balancer.check(&moved, &[]).unwrap().before.violations[unmet.rule.as_str()];
+        // Isolation may choose other servers after the move, and then counts against those.
+        let dedicated = |snapshot| balancer.plan(snapshot).unwrap().dedicated;
+        ensure!(left < unmet.count || dedicated(snapshot) != dedicated(&moved), unmet, left);
+    }
+    Ok(())
+}
+
 #[test]
 fn each_server_and_rule_that_a_reason_names_is_as_the_plan_has_it() {
     for caps in ["", "waves: {single: true}, budget: {max_moves: 3}"] {
@@ -75,10 +91,12 @@ fn each_server_and_rule_that_a_reason_names_is_as_the_plan_has_it() {
             are_true(&balancer, &snapshot, &plan)?;
             let after = applied(&snapshot, &plan);
             let next = balancer.plan(&after).unwrap();
-            for unmet in balancer.check(&after, &[]).unwrap().unmet {
-                let can_mend = unmet.why.contains("can mend");
-                ensure!(!can_mend || !next.moves.is_empty(), unmet);
+            for unmet in &plan.unmet {
+                let goes_on = unmet.why.contains("to later plans");
+                ensure!(!goes_on || !next.moves.is_empty(), unmet);
             }
+            named_moves_help(&balancer, &snapshot)?;
+            named_moves_help(&balancer, &after)?;
             are_true(&balancer, &after, &next)
         });
     }
