@@ -13,8 +13,8 @@ const MEAN_RATE: f64 = 1000.0;
 const LARGEST_SHARE: f64 = 0.5;
 const MAX_VALUES: usize = 100_000_000;
 const MAX_UNZIPPED_BYTES: u64 = 1 << 30;
-const SHAPE: &str = "A trace has a row of numbers for each region, with commas between them, and \
-                     no heading or names.";
+const SHAPE: &str = "A trace has a row of numbers for each region, with commas, semicolons or tabs \
+                     between them, and no heading or names.";
 
 /// At least one row. All have one length, and some have load.
 #[derive(Debug)]
@@ -36,6 +36,7 @@ impl Trace {
     pub(crate) fn read(file: &Path) -> Result<Self, Error> {
         let text = if has_extension(file, "gz") { unzip(file)? } else { read_text(file)? };
         let mut reader = csv::ReaderBuilder::new()
+            .delimiter(separator(&text))
             .has_headers(false)
             .flexible(true)
             .from_reader(text.as_bytes());
@@ -134,6 +135,16 @@ impl Row {
             }
         }
         Ok(Self { mean: loads.iter().sum::<f64>() / loads.len() as f64, loads })
+    }
+}
+
+/// Spreadsheets also save with semicolons or tabs.
+fn separator(text: &str) -> u8 {
+    let first_row = text.trim_start().lines().next().unwrap_or("");
+    match first_row {
+        row if row.contains(';') => b';',
+        row if row.contains('\t') && !row.contains(',') => b'\t',
+        _ => b',',
     }
 }
 

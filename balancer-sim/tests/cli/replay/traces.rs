@@ -42,6 +42,9 @@ fn each_column_is_the_load_after_one_plan_however_the_file_was_saved() {
     let untidy =
         format!("\u{feff}{}\n,,,\n", wandering().replace('1', "\"1.0\"").replace(",0", ", 0"));
     assert_eq!(policies("t.txt", untidy.replace('\n', ",\r\n").as_bytes()), clean);
+    for separator in [";", "\t", ",\t"] {
+        assert_eq!(policies("t.csv", wandering().replace(',', separator).as_bytes()), clean);
+    }
 }
 
 #[test]
@@ -82,6 +85,7 @@ fn a_bad_trace_is_refused_with_its_line_and_cause() {
         ("t.csv", "region,t0\nr1,5", "t.csv:1: \"region\" in column 1 is no number"),
         ("t.csv", "1,2\n\n3;4\n", "t.csv:3: \"3;4\" in column 1"),
         ("t.csv", "1,2\r\n3,-4\r\n", "t.csv:2: \"-4\" in column 2"),
+        ("t.csv", "1,5;2\n3;4", "t.csv:1: \"1,5\" in column 1"),
         ("t.csv", "1,2\n3,NaN", "t.csv:2: \"NaN\""),
         ("t.csv", "1,2\n3", "t.csv:2: this row has 1 numbers, and the first has 2"),
         ("t.csv", "1,2\n#N/A,3", "t.csv:2: \"#N/A\""),
