@@ -283,13 +283,15 @@ impl<'s> Cluster<'s> {
         let mean = cases.iter().sum::<f32>() / cases.len() as f32;
         let variance =
             cases.iter().map(|case| (case / mean - 1.0).powi(2)).sum::<f32>() / cases.len() as f32;
-        if !variance.is_normal() {
+        if variance.is_nan() {
             return 0.0;
         }
-        let (spread, samples) =
-            (f64::from(variance.sqrt()), self.snapshot.rate_samples.unwrap_or(f64::INFINITY));
+        let spread = f64::from(variance.sqrt());
+        let samples = self.snapshot.rate_samples.unwrap_or(f64::INFINITY).max(1.0);
         // The cases average slow waves away, and few samples show only a part of one.
-        (spread * (1.5 + 12.0 / samples.max(1.0)) + (5.0 * spread).min(0.05)).min(0.5)
+        let seen = spread * (1.5 + 12.0 / samples) + (5.0 * spread).min(0.05);
+        // The first samples may agree by chance.
+        seen.max(0.5 / samples).min(0.5)
     }
 
     pub(crate) fn has_request_cases(&self) -> bool {

@@ -87,3 +87,16 @@ fn a_wavering_region_stays_even_if_every_server_is_forbidden_at_some_rate() {
     let balancer = forbid("(region.read_rate > 1000) == (server.name == 's2')").unwrap();
     assert_eq!(counts(&settle(&balancer, &snapshot).1, "t"), [6, 6, 0]);
 }
+
+#[test]
+fn two_samples_that_agree_do_not_settle_a_rate_near_the_threshold() {
+    let mut snapshot = cluster(2, &[("t", &[1, 1])]);
+    for region in &mut snapshot.regions {
+        (region.read_rate, region.request_cases) = (1200.0.into(), [1200.0; 8].into());
+    }
+    let balancer = forbid("region.read_rate > 1000 && server.name == 's0'").unwrap();
+    for (samples, moves) in [(2.0, 0), (8.0, 1)] {
+        snapshot.rate_samples = Some(samples);
+        assert_eq!(balancer.plan(&snapshot).unwrap().moves.len(), moves);
+    }
+}
