@@ -71,18 +71,22 @@ impl Forbid {
                 continue;
             }
             let why = format!("`{source}` is true at some of the region's recent rates");
-            setup.limit_targets(cluster, all, |server| forbidden(server) == NEVER, &*why);
-            // That gives way if it leaves no server. Each region then keeps to servers like its own.
+            if cluster.live_servers().iter().any(|&server| forbidden(server) == NEVER) {
+                setup.limit_targets(cluster, all, |server| forbidden(server) == NEVER, why);
+                continue;
+            }
+            // No server suits all of their rates, so each region keeps to servers like its own.
             let mut by_home = BTreeMap::<Forbidden, Vec<RegionId>>::new();
             for region in regions {
-                let home = cluster.home(region).map_or(NEVER, forbidden);
-                if home != NEVER && home != ALWAYS {
+                if let Some(home) = cluster.home(region).map(forbidden)
+                    && home != ALWAYS
+                {
                     by_home.entry(home).or_default().push(region);
                 }
             }
             for (home, regions) in by_home {
-                let is_no_worse = |server| [NEVER, home].contains(&forbidden(server));
-                setup.limit_targets(cluster, regions.into_iter().collect(), is_no_worse, &*why);
+                let is_alike = |server| forbidden(server) == home;
+                setup.limit_targets(cluster, regions.into_iter().collect(), is_alike, &*why);
             }
         }
         Ok(())

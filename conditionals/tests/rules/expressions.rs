@@ -83,6 +83,9 @@ fn a_wavering_region_stays_even_if_every_server_is_forbidden_at_some_rate() {
     let mut snapshot = cluster(3, &[("t", &[12, 0, 0])]);
     for region in &mut snapshot.regions {
         (region.read_rate, region.request_cases) = (1010.0.into(), [800.0, 1220.0].into());
+        // Their blocks draw them to the other side.
+        region.storefile_mb = 1000.0.into();
+        region.locality = [("s2", 1.0)].into_iter().collect();
     }
     let balancer = forbid("(region.read_rate > 1000) == (server.name == 's2')").unwrap();
     assert_eq!(counts(&settle(&balancer, &snapshot).1, "t"), [6, 6, 0]);
@@ -95,8 +98,8 @@ fn two_samples_that_agree_do_not_settle_a_rate_near_the_threshold() {
         (region.read_rate, region.request_cases) = (1200.0.into(), [1200.0; 8].into());
     }
     let balancer = forbid("region.read_rate > 1000 && server.name == 's0'").unwrap();
-    for (samples, moves) in [(2.0, 0), (8.0, 1)] {
+    for (samples, violations) in [(2.0, 0), (8.0, 1)] {
         snapshot.rate_samples = Some(samples);
-        assert_eq!(balancer.plan(&snapshot).unwrap().moves.len(), moves);
+        assert_eq!(balancer.plan(&snapshot).unwrap().before.violations["forbid"], violations);
     }
 }
