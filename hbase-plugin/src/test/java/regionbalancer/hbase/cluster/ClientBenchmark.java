@@ -22,6 +22,7 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 /**
  * {@code mvn verify -Pbenchmark}: what clients get under HBase's balancer and under ours. Five
@@ -38,13 +39,17 @@ class ClientBenchmark {
   private static final int REGIONS_PER_TABLE = 12;
   private static final int CLIENTS = 90;
   private static final Duration GET_TIME = Duration.ofMillis(20);
-  private static final Duration MEASURED = Duration.ofSeconds(20);
+  private static final Duration MEASURED = Duration.ofSeconds(15);
 
   /** It stands for five minutes, so the other times are a sixtieth of their defaults too. */
   private static final Duration PERIOD = Duration.ofSeconds(5);
 
   private static final String HISTORY = "history: {window: 2m, cool_down: 10s, grace: 10s}";
-  private static final int ROUNDS = 20;
+  private static final int ROUNDS = 16;
+
+  /** Once tuned, HBase's balancer searches in every round, for up to 30 seconds. */
+  private static final int TUNED_ROUNDS = 3;
+
   private static final String STOCHASTIC = "hbase.master.balancer.stochastic.";
 
   private final MiniCluster cluster = MiniCluster.ofSix("benchmark");
@@ -78,18 +83,21 @@ class ClientBenchmark {
   }
 
   @Test
+  @Timeout(3600)
   @Order(1)
   void both() throws Exception {
     compare(new Workload("both", 0.45, 0.45));
   }
 
   @Test
+  @Timeout(3600)
   @Order(2)
   void aHotTable() throws Exception {
     compare(new Workload("hot table", 0.9, 0));
   }
 
   @Test
+  @Timeout(3600)
   @Order(3)
   void aHotRegion() throws Exception {
     compare(new Workload("hot region", 0, 0.9));
@@ -109,10 +117,9 @@ class ClientBenchmark {
         Random random = new Random(seed);
         clients.add(connection -> get(connection.getTable(choose(workload, random)), random));
       }
-      runHbasesBalancer(5, 0.025);
+      runHbasesBalancer(ROUNDS, 5, 0.025);
       measure(workload, "HBase", start);
-      restore(start);
-      runHbasesBalancer(500, 0.001);
+      runHbasesBalancer(TUNED_ROUNDS, 500, 0.001);
       measure(workload, "HBase, tuned", start);
       restore(start);
       runOurs();
@@ -144,8 +151,11 @@ class ClientBenchmark {
 
   private void restore(Layout layout) throws IOException {
     for (Map.Entry<ServerName, List<RegionInfo>> held : layout.regions().entrySet()) {
-      tables.move(held.getValue(), held.getKey());
+      for (RegionInfo region : held.getValue()) {
+        tables.startMove(region, held.getKey());
+      }
     }
+    cluster.settle();
   }
 
   private TableName choose(Workload workload, Random random) {
@@ -167,10 +177,10 @@ class ClientBenchmark {
     nanos.add(System.nanoTime() - began);
   }
 
-  private void runHbasesBalancer(int readCost, double leastCost) throws Exception {
+  private void runHbasesBalancer(int rounds, int readCost, double leastCost) throws Exception {
     cluster.site.set(STOCHASTIC + "readRequestCost", readCost);
     cluster.updateConfig(STOCHASTIC + "minCostNeedBalance", leastCost);
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
       long next = System.nanoTime() + PERIOD.toNanos();
       cluster.admin.balance();
       cluster.settle();

@@ -302,6 +302,18 @@ class ClusterIT {
 
   @Test
   @Order(15)
+  void aServerThatCrashedAndCameBackEmptyIsFilledWithNoGracePeriod() throws IOException {
+    ServerName crashed = Layout.of(cluster).otherServers().get(0);
+    cluster.crash(crashed);
+    rounds.answered();
+    ServerName back = cluster.startAgain(crashed);
+    assertThat(Layout.of(cluster).regions().get(back)).isEmpty();
+
+    assertRulesHold(rounds.until(layout -> layout.regions().get(back).size() >= 8));
+  }
+
+  @Test
+  @Order(16)
   void isolationReturnsAfterMetasServerIsKilled() throws IOException {
     cluster.crash(Layout.of(cluster).metaServer());
     System.out.println("Moves of each call after the crash: " + rounds.untilIdle());
@@ -311,7 +323,7 @@ class ClusterIT {
   }
 
   @Test
-  @Order(16)
+  @Order(17)
   void withTheServiceKilledTheMasterCarriesOn() throws Exception {
     long lastSuccess = Jmx.status().getLastSuccessTime();
     cluster.service.kill();
@@ -333,7 +345,7 @@ class ClusterIT {
   }
 
   @Test
-  @Order(17)
+  @Order(18)
   void aServiceWithMutualTlsAndATokenTakesOver() throws Exception {
     Identity server = Identity.create(cluster.folder, "service");
     Identity client = Identity.create(cluster.folder, "master");
