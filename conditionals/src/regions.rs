@@ -3,7 +3,6 @@
 use std::fmt;
 
 use balancer_core::{Cluster, Patterns, Region, RegionSet, key_bytes};
-use foldhash::HashSet;
 use serde::Deserialize;
 
 /// Some regions: those of `tables` whose keys have the `key_prefix`, and those named in `regions`.
@@ -70,19 +69,14 @@ impl Regions {
         if self.regions.is_empty() {
             return RegionSet::default();
         }
-        // A list may have thousands of names, which are not each to be tried on every region.
-        let (patterns, names): (Vec<_>, Vec<_>) =
-            self.regions.texts().partition(|text| text.contains(['*', '?']));
-        let (patterns, mut missing) = (Patterns::new(patterns), HashSet::from_iter(names));
-        let is_chosen = |(_, region): &(_, &Region)| {
-            missing.remove(region.name.as_str()) || patterns.matches(&region.name)
-        };
-        let chosen: RegionSet =
-            cluster.listed_regions().filter(is_chosen).map(|(id, _)| id).collect();
-        missing.extend(
-            patterns.unmatched(chosen.iter().map(|region| cluster.region(region).name.as_str())),
-        );
-        if let Some(region) = missing.iter().min() {
+        let name = |region| cluster.region(region).name.as_str();
+        let chosen: RegionSet = cluster
+            .listed_regions()
+            .filter(|(_, region)| self.regions.matches(&region.name))
+            .map(|(id, _)| id)
+            .collect();
+        let missing = self.regions.unmatched(chosen.iter().map(name));
+        if let Some(region) = missing.first() {
             tracing::warn!(rule, region, in_all = missing.len(), "no region has this name");
         }
         chosen

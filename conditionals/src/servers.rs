@@ -28,21 +28,27 @@ impl Servers {
     pub fn select(&self, cluster: &Cluster, rule: &str) -> Vec<bool> {
         let (hosts, servers) =
             (self.hosts.ignoring_case(), cluster.servers().map(|id| cluster.server(id)));
-        for pattern in hosts.unmatched(servers.clone().flat_map(Server::names)) {
+        let on_hosts: Vec<_> = servers
+            .clone()
+            .map(|server| hosts.is_empty() || server.is_matched_by(&hosts))
+            .collect();
+        let matched = servers.clone().zip(&on_hosts).filter(|&(_, &is_on_hosts)| is_on_hosts);
+        for pattern in hosts.unmatched(matched.flat_map(|(server, _)| server.names())) {
             tracing::warn!(rule, pattern, "no host matches");
         }
         for pattern in self.racks.unmatched(servers.clone().flat_map(Server::rack_paths)) {
             tracing::warn!(rule, pattern, "no rack matches");
         }
-        let is_chosen = |server: &Server| {
-            self.labels
-                .iter()
-                .all(|(label, value)| server.labels.get(label).is_some_and(|own| own == value))
-                && (hosts.is_empty() || server.is_matched_by(&hosts))
+        let is_chosen = |(server, is_on_hosts): (&Server, bool)| {
+            is_on_hosts
+                && self
+                    .labels
+                    .iter()
+                    .all(|(label, value)| server.labels.get(label).is_some_and(|own| own == value))
                 && (self.racks.is_empty()
                     || server.rack_paths().any(|path| self.racks.matches(path)))
         };
-        servers.map(is_chosen).collect()
+        servers.zip(on_hosts).map(is_chosen).collect()
     }
 }
 

@@ -159,7 +159,7 @@ mod tests {
         let regex_parts = [
             "a", "B", "1", ".", r"\.", "a*", "b?", "[a1]", "(a|b)", "|", "1{2}", "^", "$", "(?-i)",
         ];
-        let mut random = rand_pcg::Pcg32::seed_from_u64(0);
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(0);
         let mut texts = |parts: &[&str], count: usize| -> Vec<String> {
             let mut text = |_| {
                 let length = random.random_range(1..5);

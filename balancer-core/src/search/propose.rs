@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::random::{FastRng, below, pick};
+use rand_chacha::ChaCha8Rng;
+
+use super::random::{below, pick};
 use super::sampler::Target::{Any, Blocks, Home, Underloaded};
 use super::selector::MoveKind::{
     self, Backfill, Go, Push, PushBusy, Swap, SwapInTable, SwapMoved, SwapSameTable,
@@ -11,7 +13,7 @@ use super::state::Search;
 use crate::model::{Move, RegionId};
 
 #[inline]
-fn among(regions: Range<usize>, rng: &mut FastRng) -> Option<RegionId> {
+fn among(regions: Range<usize>, rng: &mut ChaCha8Rng) -> Option<RegionId> {
     (!regions.is_empty()).then(|| RegionId::new(regions.start + below(regions.len(), rng)))
 }
 
@@ -22,7 +24,7 @@ impl Search<'_> {
         &self,
         region: RegionId,
         kind: MoveKind,
-        rng: &mut FastRng,
+        rng: &mut ChaCha8Rng,
     ) -> Option<(Move, Option<Move>)> {
         let (evaluator, index) = (&self.evaluator, &self.index);
         let (cluster, now) = (evaluator.cluster(), evaluator.now());

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::random::{FastRng, below};
+use rand_chacha::ChaCha8Rng;
+
+use super::random::below;
 use crate::model::{Cluster, Move, Placement, RegionId, ServerId, TableId};
 use crate::problem::Problem;
 
@@ -95,7 +97,7 @@ impl RegionIndex {
 
     /// One of the server's busiest regions, the likelier the busier. It may have left.
     #[inline]
-    pub(super) fn busy_on(&self, server: ServerId, rng: &mut FastRng) -> Option<RegionId> {
+    pub(super) fn busy_on(&self, server: ServerId, rng: &mut ChaCha8Rng) -> Option<RegionId> {
         self.busiest[server][below(BUSIEST, rng).min(below(BUSIEST, rng))]
     }
 

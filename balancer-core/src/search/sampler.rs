@@ -1,6 +1,8 @@
 //! Draws servers that a region might do well on.
 
-use super::random::{FastRng, below, pick};
+use rand_chacha::ChaCha8Rng;
+
+use super::random::{below, pick};
 use crate::evaluator::Evaluator;
 use crate::model::{Level, RegionId, ServerId};
 
@@ -74,11 +76,11 @@ impl TargetSampler {
         evaluator: &Evaluator,
         target: Target,
         region: RegionId,
-        rng: &mut FastRng,
+        rng: &mut ChaCha8Rng,
     ) -> Option<ServerId> {
         let (cluster, eligibility) = (evaluator.cluster(), &evaluator.problem().eligibility);
-        let any = |rng: &mut FastRng| pick(&eligibility.pool_of(region).servers, rng);
-        let with_blocks = |rng: &mut FastRng| {
+        let any = |rng: &mut ChaCha8Rng| pick(&eligibility.pool_of(region).servers, rng);
+        let with_blocks = |rng: &mut ChaCha8Rng| {
             let (stored, cached) =
                 (cluster.locality().get(region.index()), cluster.cached().get(region.index()));
             let mut draw = || {

@@ -1,8 +1,8 @@
 //! The kinds of step, and how often each is tried: the more it has gained of late, the oftener.
 
 use rand::seq::SliceRandom;
+use rand_chacha::ChaCha8Rng;
 
-use super::random::FastRng;
 use super::sampler::Target::{self, Any, Blocks, Home, Rack, Underloaded};
 use MoveKind::{Backfill, Go, Push, PushBusy, Swap, SwapInTable, SwapMoved, SwapSameTable};
 
@@ -64,7 +64,7 @@ pub(super) struct MoveSelector {
 }
 
 impl MoveSelector {
-    pub(super) fn new(kinds: &'static [MoveKind], rng: &mut FastRng) -> Self {
+    pub(super) fn new(kinds: &'static [MoveKind], rng: &mut ChaCha8Rng) -> Self {
         let (tries, gains) = Default::default();
         let mut selector = Self { kinds, turns: Vec::new(), tries, gains };
         selector.review(rng);
@@ -72,7 +72,7 @@ impl MoveSelector {
     }
 
     /// Deals the turns anew, and lets the record fade.
-    pub(super) fn review(&mut self, rng: &mut FastRng) {
+    pub(super) fn review(&mut self, rng: &mut ChaCha8Rng) {
         let merit = |(index, kind): (usize, &MoveKind)| {
             f64::from((self.gains[index] + 0.1) / (self.tries[index] + 100.0)) / kind.width() as f64
         };

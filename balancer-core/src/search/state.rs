@@ -2,7 +2,6 @@ use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 
 use super::budget_price::BudgetPrice;
-use super::random::{FastRng, fast_rng};
 use super::selector::{AT_HOME, AWAY, MoveSelector};
 use super::{clock::Clock, offer::Scans, region_index::RegionIndex, sampler::TargetSampler};
 use crate::error::{Error, ErrorKind, Path};
@@ -24,8 +23,7 @@ pub(crate) struct Search<'a> {
     pub(super) scans: Scans,
     /// For regions at home, and for those away.
     pub(super) selectors: [MoveSelector; 2],
-    pub(super) seeds: ChaCha8Rng,
-    pub(super) rng: FastRng,
+    pub(super) rng: ChaCha8Rng,
     pub(super) move_price: f64,
     /// As the last annealing left it.
     pub(super) budget_price: BudgetPrice,
@@ -69,8 +67,7 @@ impl<'a> Search<'a> {
                 Error::snapshot(Path::of("servers"), message).of_kind(ErrorKind::NoLiveServer)
             );
         }
-        let mut seeds = ChaCha8Rng::seed_from_u64(problem.config.seed);
-        let mut rng = fast_rng(&mut seeds);
+        let mut rng = ChaCha8Rng::seed_from_u64(problem.config.seed);
         Ok(Self {
             clock,
             trace: Vec::new(),
@@ -80,7 +77,6 @@ impl<'a> Search<'a> {
             sampler: TargetSampler::new(&evaluator),
             scans: Scans::new(cluster),
             selectors: [AT_HOME, AWAY].map(|kinds| MoveSelector::new(kinds, &mut rng)),
-            seeds,
             rng,
             move_price: problem.move_price(),
             budget_price: BudgetPrice::default(),

@@ -1,9 +1,9 @@
 //! One pass over some regions, in batches. Each batch is tried against a frozen placement, on any
 //! number of threads; then its survivors are judged again, in order, and applied.
 
-use rand::seq::SliceRandom;
+use rand::{SeedableRng, seq::SliceRandom};
+use rand_chacha::ChaCha8Rng;
 
-use super::random::fast_rng;
 use super::state::Search;
 use super::trial::{Acceptance, Found, Survivor};
 use crate::evaluator::Effect;
@@ -53,7 +53,7 @@ impl Search<'_> {
             }
             let left = (most_steps - stats.steps).min(u64::MAX >> 1);
             let seeded: Vec<_> =
-                batch.iter().map(|&run| (run, fast_rng(&mut self.seeds))).collect();
+                batch.iter().map(|&run| (run, ChaCha8Rng::from_rng(&mut self.rng))).collect();
             let found =
                 threads::map(per_batch >= FEWEST_REGIONS_TO_SHARE, &seeded, |index, (run, rng)| {
                     self.try_run(

@@ -5,8 +5,9 @@
 
 use arrayvec::ArrayVec;
 use rand::RngExt;
+use rand_chacha::ChaCha8Rng;
 
-use super::random::{FastRng, below};
+use super::random::below;
 use super::{budget_price::BudgetPrice, selector::PerKind, state::Search};
 use crate::config::Profile;
 use crate::cost::WeightRamp;
@@ -92,7 +93,7 @@ impl Search<'_> {
         run: &[RegionId],
         acceptance: &Acceptance,
         allowance: u64,
-        rng: &mut FastRng,
+        rng: &mut ChaCha8Rng,
     ) -> Found {
         let run = &run[..run.len().min(allowance as usize)];
         let mut found = Found { steps: run.len() as u64, ..Found::default() };
@@ -184,7 +185,7 @@ impl Search<'_> {
         &self,
         run: &[RegionId],
         acceptance: &Acceptance,
-        rng: &mut FastRng,
+        rng: &mut ChaCha8Rng,
     ) -> [Vec<Candidate>; 2] {
         let (evaluator, rates) = (&self.evaluator, acceptance.tries);
         let lifts: Vec<_> =
@@ -227,7 +228,7 @@ impl Search<'_> {
 
 /// The Metropolis rule, as a threshold that a second judgement of the step can use too.
 #[inline]
-fn tolerated_rise(change: f64, temperature: f64, price: f64, rng: &mut FastRng) -> f64 {
+fn tolerated_rise(change: f64, temperature: f64, price: f64, rng: &mut ChaCha8Rng) -> f64 {
     // Beyond this the chance is under 1 in 400, and not worth a logarithm.
     const HOPELESS: f64 = 6.0;
     if change < HOPELESS * temperature && temperature > 0.0 {

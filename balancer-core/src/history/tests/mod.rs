@@ -1,7 +1,7 @@
 mod servers;
 
 use rand::{RngExt, SeedableRng};
-use rand_pcg::Pcg64Mcg;
+use rand_chacha::ChaCha8Rng;
 
 use crate::{Config, History, Load, Region, Server, Snapshot, Timestamp};
 
@@ -198,7 +198,7 @@ fn regions_that_are_gone_are_forgotten() {
 
 #[test]
 fn noise_is_smoothed_and_a_hot_spot_shows_at_its_second_sample() {
-    let (mut master, mut random) = (Master::default(), Pcg64Mcg::seed_from_u64(1));
+    let (mut master, mut random) = (Master::default(), ChaCha8Rng::seed_from_u64(1));
     let mut counts = vec![0; 500];
     let mut mean_error = |round: i64, rate: f64| {
         let regions = counts.iter_mut().enumerate().map(|(index, count)| {

@@ -177,7 +177,7 @@ fn a_capacity_returns_when_the_server_recovers_or_stops_reporting() {
 
 #[test]
 fn noise_and_a_pause_change_no_capacity() {
-    let (mut master, mut random) = (Master::default(), Pcg64Mcg::seed_from_u64(1));
+    let (mut master, mut random) = (Master::default(), ChaCha8Rng::seed_from_u64(1));
     let mut slow = Vec::new();
     for round in 0..500 {
         let mut times: Vec<f64> = (0..20).map(|_| random.random_range(8.5..11.5)).collect();
