@@ -3,18 +3,35 @@
 use std::{collections::BTreeMap, fmt};
 
 use balancer_core::{Cluster, Patterns, Server};
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de::Error};
+use serde_json::Value;
 
 /// The servers that meet everything that is given.
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
 pub struct Servers {
     /// Each label with the value that it must have.
+    #[serde(deserialize_with = "labels")]
     pub labels: BTreeMap<String, String>,
     /// Without regard to case. `host,port` chooses one server of a host.
     pub hosts: Patterns,
     /// Racks, or levels above them such as `/az1`.
     pub racks: Patterns,
+}
+
+/// In a file, a value such as `3` or `true` needs no quotes.
+fn labels<'de, D: Deserializer<'de>>(input: D) -> Result<BTreeMap<String, String>, D::Error> {
+    let mut labels = BTreeMap::new();
+    for (label, value) in BTreeMap::<String, Value>::deserialize(input)? {
+        let text = match value {
+            Value::String(text) => text,
+            Value::Bool(_) => value.to_string(),
+            Value::Number(number) if !number.is_f64() => number.to_string(),
+            _ => return Err(Error::custom(format!("put the value of label {label:?} in quotes"))),
+        };
+        labels.insert(label, text);
+    }
+    Ok(labels)
 }
 
 impl Servers {

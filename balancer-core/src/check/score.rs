@@ -78,10 +78,14 @@ impl<'a> Assessment<'a> {
         let at_hand = || {
             [cluster.locality(), cluster.cached()].map(|shares| share_at_hand(cluster, shares, now))
         };
-        let ((costs, [locality, cached]), (violations, loads)) = threads::join(
+        let ((mut costs, [locality, cached]), (violations, loads)) = threads::join(
             || (costs.reported(now), at_hand()),
             || (violations(problem, now), LoadView::all(problem, now)),
         );
+        let totals = violations.iter().map(|found| found.total.max(0));
+        if let Some((weight, value)) = problem.rule_priority(totals.enumerate()) {
+            costs.push(Cost { name: "rule_priority", weight, value });
+        }
         let scaled = |value: f64| match problem.config.profile {
             Profile::Default => value / (1.0 + value),
             // HBase's costs are scaled already.

@@ -15,6 +15,8 @@ const OVERSHOOT_LEAD: f64 = 0.17;
 /// Beside a region that nearly fills a server, each swap sheds little, so the overshoot weighs up to
 /// this many times more again.
 const EXTRA_URGENCY: f64 = 4.0;
+/// Counts only stand in for load, so keeping them raises a ceiling by at most this fraction.
+const MOST_FOR_COUNTS: f64 = 0.05;
 
 /// A server or a host, as one load sees it.
 #[derive(Clone, Copy, Default)]
@@ -130,12 +132,14 @@ impl Shape<'_> {
             let fewest = Band::new(shares.fair(server, LoadId::REGIONS), self.drift).low;
             let neighbours = (fewest - 1.0).max(0.0);
             let forced = largest + neighbours * light;
+            let least = fair.max(largest);
             places[server] = Place {
                 importance: shares.fair(server, LoadId::REGIONS)
                     / cluster.regions().len().max(1) as f64,
                 capacity: self.capacities[server],
                 fair,
-                unavoidable: fair.max(largest).max(forced / (1.0 + config.balance.headroom)),
+                unavoidable: (forced / (1.0 + config.balance.headroom))
+                    .clamp(least, least * (1.0 + MOST_FOR_COUNTS)),
                 forced,
                 filled_by: 0.0,
                 least_scale: self.problem.least_scale(server, load),
@@ -150,8 +154,8 @@ impl Shape<'_> {
         places
     }
 
-    /// The mean of the lightest regions that would fill one server. Even the server of the largest
-    /// region must hold its count, at best of such regions.
+    /// The mean of the lightest regions that would fill one server. To keep its count, the server
+    /// of the largest region needs at least such regions.
     fn light_amount(&self, load: LoadId) -> f64 {
         let cluster = self.problem.cluster;
         let mut amounts: Vec<_> =

@@ -9,7 +9,7 @@ use crate::problem::{Mobility, Pool, Problem, whole_bounds};
 use crate::tracker::{Findings, Tracker};
 
 /// A table's spread stands in for its load, so it is worth less where traffic is known.
-const WORTH_BESIDE_TRAFFIC: f64 = 0.5;
+const WORTH_BESIDE_TRAFFIC: f64 = 0.6;
 /// Within the drift, a table's unevenness keeps this part of its cost. That pays for no move, but
 /// it chooses among the regions that could move.
 const PULL_WITHIN_DRIFT: f64 = 0.05;

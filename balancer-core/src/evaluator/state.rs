@@ -175,7 +175,11 @@ impl<'a> Evaluator<'a> {
         const ROUNDING: f64 = 1e-3;
         match changes.effect() {
             Ok(Effect::Mends(_)) => true,
-            Ok(_) => cost_change() < -ROUNDING * self.problem.move_price(),
+            Ok(_) => {
+                let (weight, ranked) =
+                    self.problem.rule_priority(changes.of_counts()).unwrap_or_default();
+                cost_change() + weight * ranked < -ROUNDING * self.problem.move_price()
+            }
             Err(_) => false,
         }
     }

@@ -186,6 +186,10 @@ impl Grace {
         }
     }
 
+    pub(super) fn knows(&self, address: Key) -> bool {
+        self.servers.contains_key(&address)
+    }
+
     pub(super) fn retain(&mut self, is_recent: impl Fn(f64) -> bool) {
         self.groups.retain(|_, &mut since| is_recent(since));
         self.servers.retain(|_, known| {

@@ -8,6 +8,7 @@ mod key;
 mod observe;
 mod rate;
 mod saved;
+mod shared_rise;
 mod speed;
 mod table;
 #[cfg(test)]

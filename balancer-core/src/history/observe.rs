@@ -2,6 +2,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::key::{Key, key};
+use super::shared_rise::{Contrasts, Rising};
 use super::track::{self, KINDS, Moment, SampledRates, Track};
 use super::{capacity::Capacities, grace::Grace, table::Table};
 use crate::balancer::Balancer;
@@ -46,6 +47,7 @@ pub(super) struct Memory {
     turn: u32,
     typical_deviations: [f32; KINDS],
     swept_at: f64,
+    rising: Rising,
 }
 
 impl History {
@@ -125,6 +127,7 @@ impl Memory {
         self.number = self.number.wrapping_add(1);
         let (mut new, mut departures) = (HashMap::<Key, Vec<&Region>>::default(), Vec::new());
         let (first_turn, mut deviations) = (self.turn, [0.0; KINDS]);
+        let (mut contrasts, mut on_rising) = (Contrasts::default(), Vec::new());
         for region in &snapshot.regions {
             let table_key = key(&region.table);
             let table = self
@@ -144,14 +147,26 @@ impl Memory {
             track.listed_in = self.number;
             let moment =
                 Moment { now, turn: table.turn, typical_deviations: self.typical_deviations };
-            let (departure, rates) = track.observe(region, &moment, settings);
+            let (departure, readings) = track.observe(region, &moment, settings);
             departures.extend(departure);
-            measured(rates);
+            measured(SampledRates::of(&readings));
             for (sum, rate) in deviations.iter_mut().zip(&track.rates) {
                 *sum += f64::from(rate.deviation()).powi(2);
             }
             if let Some(address) = track.address.filter(|_| track.seen_at == now) {
                 self.grace.occupy(address, region.server.is_some(), self.number, now);
+                contrasts.add(address, &readings);
+                if self.rising.contains(address) {
+                    on_rising.push((region, address, readings));
+                }
+            }
+        }
+        let risen = self.rising.update(&contrasts);
+        for (region, address, readings) in on_rising {
+            let table = self.tables.get_mut(&key(&region.table));
+            let track = table.and_then(|table| table.tracks.get_mut(&key(&region.name)));
+            if let Some((track, growth)) = track.zip(risen.get(&address)) {
+                track.follow_server(&readings, growth);
             }
         }
         let regions = snapshot.regions.len().max(1) as f64;
@@ -169,6 +184,7 @@ impl Memory {
             return;
         }
         self.swept_at = now;
+        self.rising.retain(|address| self.grace.knows(address));
         let is_recent = |time: f64| (now - time).abs() <= kept_for;
         self.grace.retain(is_recent);
         self.capacities.retain(is_recent);

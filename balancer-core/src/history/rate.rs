@@ -104,6 +104,16 @@ impl Rate {
         Sample::Believed(counted)
     }
 
+    /// Starts anew from the rate that its neighbours' rise leads one to `expect`, and from its own
+    /// latest `sample`, which took `seconds`.
+    pub(super) fn follow_others(&mut self, expect: f32, sample: f32, seconds: f32) {
+        let mean = expect.midpoint(sample.min(2.0 * expect));
+        if mean > self.mean && 2.0 * seconds >= LASTING_SHARE * self.seconds {
+            let seconds = self.seconds.min(2.0 * seconds);
+            *self = Self { seconds, deviation: self.deviation, ..Self::guess(mean) };
+        }
+    }
+
     fn rise_lasts(&mut self, sample: f32, seconds: f32) -> bool {
         let continues = self.streak_seconds > 0.0 && self.streak_mean > self.mean;
         // Of two high samples, the higher one may still be a burst.

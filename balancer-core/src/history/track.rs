@@ -56,6 +56,13 @@ pub struct SampledRates {
     pub cp_rate: Option<f32>,
 }
 
+impl SampledRates {
+    pub(super) fn of(readings: &Readings) -> Self {
+        let [read_rate, write_rate, cp_rate] = readings.map(|reading| Some(reading?.sample));
+        Self { read_rate, write_rate, cp_rate }
+    }
+}
+
 /// When a sample was taken, and among what.
 pub(super) struct Moment {
     pub(super) now: f64,
@@ -64,6 +71,17 @@ pub(super) struct Moment {
     /// How much the rates of the cluster's regions vary, on average.
     pub(super) typical_deviations: [f32; KINDS],
 }
+
+/// One sample of one kind of request.
+#[derive(Clone, Copy)]
+pub(super) struct Reading {
+    /// What the rate was thought to be before.
+    pub(super) forecast: f32,
+    pub(super) sample: f32,
+    pub(super) seconds: f32,
+}
+
+pub(super) type Readings = [Option<Reading>; KINDS];
 
 /// A region that is now seen on another server.
 pub(super) struct Departure {
@@ -109,7 +127,7 @@ impl Track {
         region: &Region,
         moment: &Moment,
         settings: &HistorySettings,
-    ) -> (Option<Departure>, SampledRates) {
+    ) -> (Option<Departure>, Readings) {
         let now = moment.now;
         // So far back, the clock was wrong or has been set: waiting for it could take years.
         if now < self.seen_at - settings.window.max(settings.cool_down).as_secs_f64() {
@@ -121,8 +139,20 @@ impl Track {
         }
         self.seen_at = now;
         let departure = region.server.as_deref().and_then(|server| self.place(server, now));
-        let [read_rate, write_rate, cp_rate] = self.sample(region, moment, settings);
-        (departure, SampledRates { read_rate, write_rate, cp_rate })
+        (departure, self.sample(region, moment, settings))
+    }
+
+    /// Takes in that the regions of its server have lastingly become busier.
+    pub(super) fn follow_server(&mut self, readings: &Readings, growth: &[Option<f32>; KINDS]) {
+        let before = self.requests();
+        for ((rate, reading), growth) in self.rates.iter_mut().zip(readings).zip(growth) {
+            if let (Some(reading), Some(growth)) = (reading, growth) {
+                rate.follow_others(reading.forecast * growth, reading.sample, reading.seconds);
+            }
+        }
+        if self.requests() - before > NOTABLE_PART * self.requests() {
+            self.cases = Cases::UNKNOWN;
+        }
     }
 
     fn place(&mut self, server: &str, now: f64) -> Option<Departure> {
@@ -136,12 +166,7 @@ impl Track {
         Some(Departure { from, server: earlier, last_there_in })
     }
 
-    fn sample(
-        &mut self,
-        region: &Region,
-        moment: &Moment,
-        settings: &HistorySettings,
-    ) -> [Option<f32>; KINDS] {
+    fn sample(&mut self, region: &Region, moment: &Moment, settings: &HistorySettings) -> Readings {
         let &Moment { now, turn, typical_deviations } = moment;
         let (counts, given) = (counts(region), given_rates(region));
         let seconds = now - self.sampled_at;
@@ -149,14 +174,16 @@ impl Track {
         if is_silent || seconds <= 0.0 || seconds < settings.min_interval.as_secs_f64() {
             return [None; KINDS];
         }
-        let mut samples = [None; KINDS];
+        let mut readings = [None; KINDS];
         let (window, before) = (settings.window.as_secs_f32(), self.requests());
         let (mut requests, mut change, mut has_sample) = (0.0, 0.0, false);
         for kind in 0..KINDS {
             let counted = self.counted_rate(kind, counts[kind], seconds);
             let (was, rate) = (self.requests_of(kind), &mut self.rates[kind]);
-            samples[kind] = given[kind].or(counted).map(|sample| sample as f32);
-            match samples[kind] {
+            let sample = given[kind].or(counted).map(|sample| sample as f32);
+            readings[kind] =
+                sample.map(|sample| Reading { forecast: was, sample, seconds: seconds as f32 });
+            match sample {
                 Some(sample) if seconds.is_finite() => {
                     has_sample = true;
                     match rate.add(sample, seconds as f32, window, typical_deviations[kind]) {
@@ -183,7 +210,7 @@ impl Track {
             self.is_unmeasured = false;
         }
         (self.sampled_at, self.reopened) = (now, false);
-        samples
+        readings
     }
 
     fn requests_of(&self, kind: usize) -> f32 {

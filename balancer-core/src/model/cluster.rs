@@ -36,7 +36,7 @@ impl<'s> Cluster<'s> {
         let (locality, (loads, cached)) = threads::join(
             || shares("locality", |region| &region.locality),
             || {
-                let loads = Loads::new(snapshot, &servers.list, &regions);
+                let loads = Loads::new(snapshot, &servers.list, &regions, config.force);
                 (loads, shares("cached", |region| &region.cached))
             },
         );
@@ -269,11 +269,13 @@ impl<'s> Cluster<'s> {
     }
 
     /// Whether traffic is counted, but too few samples tell its rates.
-    pub fn lacks_rates(&self) -> bool {
-        // With one sample, a burst would be taken for the rate.
-        const FEWEST_SAMPLES: f64 = 1.5;
+    pub(crate) fn lacks_rates(&self) -> bool {
         self.loads.lacks_rates
-            || self.snapshot.rate_samples.is_some_and(|samples| samples < FEWEST_SAMPLES)
+    }
+
+    /// Whether regions have rates of requests, from enough samples.
+    pub fn knows_rates(&self) -> bool {
+        !self.lacks_rates() && LoadId::REQUESTS.iter().any(|&kind| self.reports(kind))
     }
 
     /// How far the region's rates may be from their forecast, as a fraction. A forecast that wavers

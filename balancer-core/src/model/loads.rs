@@ -10,6 +10,9 @@ use crate::snapshot::{
     Load, MAX_NAMED_LOADS, MAX_REQUEST_CASES, Region, Server, Snapshot, region_path,
 };
 
+/// With one sample, a burst would be taken for the rate.
+const FEWEST_SAMPLES: f64 = 1.5;
+
 /// A named load is weighed under its name, so it can't have one of these.
 const COST_NAMES: [&str; 14] = [
     "region_count",
@@ -81,7 +84,7 @@ pub(super) struct Loads<'s> {
     pub(super) columns: Vec<Vec<f64>>,
     /// For each load, whether any region reports it, if only as 0.
     pub(super) is_reported: Vec<bool>,
-    /// Whether some traffic is counted, yet no region has a rate for it.
+    /// Whether some traffic is counted, yet too few samples tell its rates.
     pub(super) lacks_rates: bool,
     pub(super) has_request_cases: bool,
     /// For each server, its ceilings.
@@ -94,6 +97,7 @@ impl<'s> Loads<'s> {
         all: &'s Snapshot,
         servers: &[Server],
         regions: &Regions,
+        trusts_any_rates: bool,
     ) -> Result<Self, Error> {
         let names = load_names(all)?;
         let mut columns = vec![Vec::new(); names.len()];
@@ -134,9 +138,12 @@ impl<'s> Loads<'s> {
             fill_unknown(column, regions);
         }
         let is_unrated = |kind: usize| is_counted[kind] && !is_reported[LoadId::REQUESTS[kind]];
+        let may_be_a_burst = all.rate_samples.is_some_and(|samples| samples < FEWEST_SAMPLES);
+        let unlimited =
+            if may_be_a_burst && !trusts_any_rates { &LoadId::REQUESTS[..] } else { &[] };
         Ok(Self {
-            limits: limits(all, servers, &names)?,
-            lacks_rates: (0..is_counted.len()).any(is_unrated),
+            limits: limits(all, servers, &names, unlimited)?,
+            lacks_rates: may_be_a_burst || (0..is_counted.len()).any(is_unrated),
             names,
             columns,
             is_reported,
@@ -221,6 +228,7 @@ fn limits(
     all: &Snapshot,
     servers: &[Server],
     names: &[&str],
+    unlimited: &[LoadId],
 ) -> Result<Lists<(LoadId, f64)>, Error> {
     let mut limits = Lists::default();
     for (index, server) in servers.iter().enumerate() {
@@ -241,6 +249,7 @@ fn limits(
                 return Err(bad_value(&server.name, path(), &why));
             }
         }
+        ceilings.retain(|(load, _)| !unlimited.contains(load));
         ceilings.sort_by_key(|&(load, _)| load);
         limits.push(ceilings);
     }

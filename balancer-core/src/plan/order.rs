@@ -19,6 +19,8 @@ pub(super) trait Gate {
     fn is_open_to(&self, intent: &Intent) -> bool;
     /// Whether it must wait for a region to leave its new server.
     fn holds_back(&self, evaluator: &Evaluator, intent: &Intent) -> bool;
+    /// The most moves to make before those that are `open` are ranked again.
+    fn most_in_a_pass(&self, open: usize) -> usize;
     /// Takes note of a move that is about to be made.
     fn pass(&mut self, evaluator: &Evaluator, intent: &Intent);
 }
@@ -31,6 +33,10 @@ impl Gate for () {
 
     fn holds_back(&self, _: &Evaluator, _: &Intent) -> bool {
         false
+    }
+
+    fn most_in_a_pass(&self, open: usize) -> usize {
+        open
     }
 
     fn pass(&mut self, _: &Evaluator, _: &Intent) {}
@@ -108,7 +114,7 @@ impl<G: Gate> Sequence<'_, '_, G> {
             (rank(evaluator, &waiting[place as usize]), place)
         });
         threads::sort(&mut ranked);
-        let wanted = ranked.len().div_ceil(PASS);
+        let wanted = ranked.len().div_ceil(PASS).min(self.gate.most_in_a_pass(ranked.len()));
         if let Some(bulk) = ranked.get_mut(RANKED_EXACTLY..wanted) {
             bulk.sort_unstable_by_key(|&((urgency, _), place)| (urgency, place));
         }

@@ -15,6 +15,9 @@ use crate::search::Intent;
 const OVERFILL: f64 = 0.05;
 /// A move that gains this many prices of a move does not wait for a later round.
 const URGENT_GAIN: f64 = 20.0;
+/// A budget is spent in so many parts, or in fewer if the goal's moves would be ranked too often.
+const MOST_PASSES: usize = 64;
+const MOST_RANKINGS: usize = 200_000;
 
 struct Caps<'a> {
     cluster: &'a Cluster<'a>,
@@ -130,6 +133,13 @@ impl Gate for Caps<'_> {
         let overfills = !self.cluster.is_homeless(step.region)
             && step.to.is_some_and(|to| self.free_places[to] < 1.0);
         overfills || self.can_wait(evaluator, intent)
+    }
+
+    /// Each move changes what the others gain, and only the first get into the plan.
+    fn most_in_a_pass(&self, open: usize) -> usize {
+        let passes = (MOST_RANKINGS / open.max(1)).clamp(1, MOST_PASSES);
+        let budget = self.spending.budgets.moves.map_or(open, |most| most as usize);
+        budget.div_ceil(passes).max(1)
     }
 
     fn pass(&mut self, evaluator: &Evaluator, intent: &Intent) {

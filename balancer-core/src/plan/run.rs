@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use super::goal::{self, Baseline};
 use super::{round, waves::Waves};
-use crate::check::{Assessment, Checked, WaveRules, unsafe_moves, usage};
+use crate::check::{Assessment, Checked, LoadView, WaveRules, unsafe_moves, usage};
 use crate::control::Control;
 use crate::error::Error;
 use crate::evaluator::{Evaluator, Objective};
@@ -86,9 +86,6 @@ fn choose_moves(
     let safety = &search.evaluator.problem().safety;
     // A total is to be put to the best use. Other caps only pace a change over several plans.
     let spends_a_total = safety.budgets.has_total() && !safety.is_one_wave && decision.anneals();
-    if spends_a_total && search.evaluator.spending().moves() == 0 && decision != Decision::Mends {
-        return (spend_the_rest(search, Vec::new(), start), None);
-    }
     let goal = goal::find(search, decision.anneals(), placed);
     let is_capped = safety.budgets.has_total() || safety.budgets.per_server.is_some();
     if !is_capped || round::fits(&search.evaluator, &goal) {
@@ -105,9 +102,39 @@ fn choose_moves(
         intents = round::take(&mut search.evaluator, direct);
     }
     if spends_a_total {
-        intents = spend_the_rest(search, intents, start);
+        intents = make_best_use(search, intents, start);
     }
     (intents, Some(counts_at_goal))
+}
+
+/// A search of its own can gain more from a budget than the goal's first moves do. But it strays
+/// from the goal, which later rounds pay for in moves and locality. So the busiest servers must
+/// clearly feel the difference.
+fn make_best_use(search: &mut Search, of_goal: Vec<Intent>, start: &Objective) -> Vec<Intent> {
+    const CLEARLY_BETTER: f64 = 0.97;
+    let (objective, peak) = (search.evaluator.objective(), worst_peak(&search.evaluator));
+    let own = spend_the_rest(search, of_goal.clone(), start);
+    let is_better = || {
+        search.evaluator.beats(&objective) && worst_peak(&search.evaluator) < CLEARLY_BETTER * peak
+    };
+    if of_goal.is_empty() || is_better() {
+        return own;
+    }
+    search.evaluator.undo(own.iter().map(|intent| intent.step));
+    for intent in &of_goal {
+        search.evaluator.apply(&[intent.step]);
+    }
+    of_goal
+}
+
+/// The highest peak of traffic or, without any, of all loads.
+fn worst_peak(evaluator: &Evaluator) -> f64 {
+    let mut views = LoadView::all(evaluator.problem(), evaluator.now());
+    if views.iter().any(|view| view.load.is_traffic()) {
+        views.retain(|view| view.load.is_traffic());
+    }
+    let excess = |view: &LoadView| view.excess(evaluator.problem(), view.extremes?[0]);
+    1.0 + views.iter().filter_map(excess).fold(0.0, f64::max)
 }
 
 /// Keeps the moves for rules, and searches for the best use of what the budget leaves.

@@ -22,6 +22,8 @@ pub(crate) struct Problem<'a> {
     pub(crate) config: &'a Config,
     /// Highest priority first.
     pub(crate) rules: Vec<Rule<'a>>,
+    /// For each rule, what a violation counts in the cost `rule_priority`.
+    ranks: Vec<f64>,
     pub(crate) costs: &'a [Arc<dyn CostFunction>],
     pub(crate) weights: Weights<'a>,
     pub(crate) mobility: Vec<Mobility>,
@@ -74,6 +76,7 @@ impl<'a> Problem<'a> {
             caps: Caps::new(cluster, &rules, &eligibility),
             safety: Safety::new(cluster, config, replicas),
             needs_rates: !config.force && cluster.lacks_rates(),
+            ranks: rules::ranks(&rules),
             cluster,
             config,
             rules,
@@ -98,6 +101,23 @@ impl<'a> Problem<'a> {
         self.rules
             .iter()
             .any(|rule| rule.setup.isolation.is_some() || rule.setup.separation.is_some())
+    }
+
+    /// The weight and the value of the cost `rule_priority`, given counts by rule or their changes.
+    /// `None` if no rules can contradict each other.
+    ///
+    /// Mending a rule by breaking a later one leaves the violations equal, so the accept rule needs
+    /// the cost to drop. The search needs no such cost: it compares the rules themselves.
+    pub(crate) fn rule_priority(
+        &self,
+        counts: impl Iterator<Item = (usize, i64)>,
+    ) -> Option<(f64, f64)> {
+        let weight = self
+            .weights
+            .get("rule_priority")
+            .filter(|_| self.ranks.iter().any(|&rank| rank > 0.0))?;
+        let ranked = counts.fold(0.0, |sum, (rule, count)| sum + self.ranks[rule] * count as f64);
+        Some((weight, ranked / self.cluster.regions().len().max(1) as f64))
     }
 
     /// The most that any region may move for.
@@ -188,7 +208,7 @@ fn divide_servers(
     }
     if rules.iter().any(|rule| rule.setup.separation.is_some()) {
         let breadths = breadths.get_or_init(|| Breadths::new(cluster, rules));
-        let separator = Separator { cluster, now, eligibility: &eligibility, breadths };
+        let mut separator = Separator::new(cluster, now, &eligibility, breadths);
         for rule in rules.iter_mut().filter(|rule| rule.is_in_force()) {
             separator.separate(rule);
         }

@@ -153,3 +153,14 @@ fn confine_to_groups(cluster: &Cluster, setup: &mut Setup) {
         setup.confine(cluster, cluster.regions_in(tables), may_use, why);
     }
 }
+
+/// For each rule, how many of the users' rules come after it. Those may contradict it, whereas
+/// isolation leaves room for every earlier rule.
+pub(super) fn ranks(rules: &[Rule]) -> Vec<f64> {
+    let (mut ranks, mut later) = (vec![0.0; rules.len()], 0.0);
+    for (rank, rule) in ranks.iter_mut().zip(rules).rev().filter(|(_, rule)| rule.is_in_force()) {
+        *rank = later;
+        later += f64::from(rule.priority() == Priority::Custom);
+    }
+    ranks
+}

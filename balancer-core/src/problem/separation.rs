@@ -2,40 +2,76 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
+use indexmap::IndexSet;
+
 use super::supply::{Breadths, Demand, Division, Supply};
-use super::{eligibility::Eligibility, rules::Rule};
-use crate::model::{Cluster, GroupId, Placement, PoolId, ServerId, ServerSet};
+use super::{
+    eligibility::{Eligibility, Pool},
+    rules::Rule,
+};
+use crate::model::{Cluster, GroupId, IdMap, Placement, PoolId, RegionSet, ServerId, ServerSet};
 use crate::rule::{Confinement, Separation};
 use crate::snapshot::ServerState;
 
-/// What the division depends on.
 pub(super) struct Separator<'a> {
-    pub(super) cluster: &'a Cluster<'a>,
-    pub(super) now: &'a Placement,
-    /// By the rules other than `apart`.
-    pub(super) eligibility: &'a Eligibility,
-    pub(super) breadths: &'a Breadths,
+    cluster: &'a Cluster<'a>,
+    now: &'a Placement,
+    breadths: &'a Breadths,
+    /// Where regions may go, by the other rules and by the divisions so far.
+    pools: IndexSet<ServerSet>,
+    pool_of: Vec<PoolId>,
 }
 
 /// One side's regions in one group.
 #[derive(Default)]
 struct Side {
     demand: Demand,
-    pools: Vec<PoolId>,
+    pools: foldhash::HashSet<PoolId>,
 }
 
-impl Separator<'_> {
-    pub(super) fn separate(&self, rule: &mut Rule) {
+impl<'a> Separator<'a> {
+    pub(super) fn new(
+        cluster: &'a Cluster,
+        now: &'a Placement,
+        eligibility: &Eligibility,
+        breadths: &'a Breadths,
+    ) -> Self {
+        let members =
+            |pool: &Pool| ServerSet::new(cluster.servers().len(), pool.servers.iter().copied());
+        let pools = eligibility.pools().iter().map(members).collect();
+        let pool_of = cluster.regions().map(|region| eligibility.pool_id(region)).collect();
+        Self { cluster, now, breadths, pools, pool_of }
+    }
+
+    /// Rules come in priority order, and each divides what the earlier ones leave to its sides.
+    pub(super) fn separate(&mut self, rule: &mut Rule) {
         let Some(separation) = &rule.setup.separation else { return };
         let Some(given) = self.divide(separation) else {
             return rule.setup.stand_down("the two sides have only one server to share");
         };
         for (side, other) in [(0, 1), (1, 0)] {
+            let barred = ServerSet::new(self.cluster.servers().len(), given[other].iter().copied());
+            self.narrow(&separation.sides[side], &barred);
             rule.setup.confinements.push(Confinement {
                 regions: separation.sides[side].clone(),
-                barred: ServerSet::new(self.cluster.servers().len(), given[other].iter().copied()),
+                barred,
                 is_counted: true,
                 why: format!("the server is kept for {}", separation.names[other]).into(),
+            });
+        }
+    }
+
+    /// As in `eligibility`, a rule that would leave a region no server gives way.
+    fn narrow(&mut self, regions: &RegionSet, barred: &ServerSet) {
+        let mut narrowed = IdMap::default();
+        for region in regions.iter() {
+            let pool = self.pool_of[region];
+            self.pool_of[region] = *narrowed.entry(pool).or_insert_with(|| {
+                let mut servers = self.pools[pool.index()].clone();
+                if !servers.is_within(barred) {
+                    servers.remove_all(barred);
+                }
+                PoolId::new(self.pools.insert_full(servers).0)
             });
         }
     }
@@ -53,13 +89,11 @@ impl Separator<'_> {
                 if cluster.starts_on(region, ServerState::Cordoned) {
                     continue;
                 }
-                let (table, pool) = (cluster.table_of(region), self.eligibility.pool_id(region));
+                let (table, pool) = (cluster.table_of(region), self.pool_of[region]);
                 let (servers, sides) = groups.entry(cluster.table_group(table)).or_default();
                 *servers = cluster.servers_for(table);
                 sides[number].demand.add_region(cluster, self.breadths, region);
-                if !sides[number].pools.contains(&pool) {
-                    sides[number].pools.push(pool);
-                }
+                sides[number].pools.insert(pool);
             }
         }
         let mut owners = vec![None; held.len()];
@@ -95,12 +129,16 @@ impl Separator<'_> {
         if first.demand.regions == 0 || second.demand.regions == 0 {
             return Some(Vec::new());
         }
-        let may_use = |side: &Side, server| {
-            side.pools.iter().any(|pool| self.eligibility.pools()[pool.index()].contains(server))
-        };
+        let [for_first, for_second] = [first, second].map(|side| {
+            let mut usable = ServerSet::new(held.len(), []);
+            for pool in &side.pools {
+                usable.add_all(&self.pools[pool.index()]);
+            }
+            usable
+        });
         let (mut firsts, mut seconds, mut contested) = (Vec::new(), Vec::new(), Vec::new());
         for &server in servers {
-            match (may_use(first, server), may_use(second, server)) {
+            match (for_first.contains(server), for_second.contains(server)) {
                 (true, false) => firsts.push(server),
                 (false, true) => seconds.push(server),
                 (true, true) => contested.push(server),
@@ -132,7 +170,14 @@ impl Separator<'_> {
             left: Supply::of(cluster, &[&seconds[..], &contested].concat()),
         };
         // The second side may need more servers than its share, for its replicas or the limits.
-        let take = |wanted| division.clone().take(cluster, wanted, &contested, |_, _, _| true).ok();
+        let can_spare = |server, _: &Supply, chosen: &[ServerId]| {
+            let is_last = |pool: &ServerSet| {
+                pool.contains(server)
+                    && pool.iter().all(|own| own == server || chosen.contains(&own))
+            };
+            !second.pools.iter().any(|pool| is_last(&self.pools[pool.index()]))
+        };
+        let take = |wanted| division.clone().take(cluster, wanted, &contested, can_spare).ok();
         let fewer = std::iter::successors(Some(wanted), |&wanted| {
             (wanted > 1).then(|| wanted - wanted.div_ceil(8))
         });

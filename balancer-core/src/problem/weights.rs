@@ -8,7 +8,7 @@ use crate::model::{Cluster, LoadId};
 use crate::tracker::CostFunction;
 
 /// Each cost's weight under `default` and under `hbase`. One without is off until it is given one.
-const WEIGHTS: [(&str, Option<f64>, Option<f64>); 24] = [
+const WEIGHTS: [(&str, Option<f64>, Option<f64>); 25] = [
     ("region_count", Some(25.0), Some(500.0)),
     ("primary_count", Some(2.0), Some(500.0)),
     ("table_skew", Some(40.0), Some(35.0)),
@@ -25,6 +25,7 @@ const WEIGHTS: [(&str, Option<f64>, Option<f64>); 24] = [
     ("cached", Some(25.0), None),
     ("replica_host", Some(1000.0), Some(100_000.0)),
     ("replica_rack", Some(100.0), Some(10_000.0)),
+    ("rule_priority", Some(12_000.0), Some(7000.0)),
     ("moves", Some(12.0), Some(7.0)),
     ("moved_requests", Some(0.75), None),
     ("moved_mb", None, None),

@@ -68,7 +68,7 @@ impl Search<'_> {
         // If nearly all regions move in the first of a few sweeps, they must spread their tables then.
         let sweeps = length as f64 / regions.len() as f64;
         let table_weight =
-            (self.part_that_must_move().powi(2) * FEWEST_SWEEPS / 2.0 / sweeps).min(1.0);
+            (self.part_that_must_move().powi(2) * FEWEST_SWEEPS / 3.0 / sweeps).min(1.0);
         let (began, mut done) = (Instant::now(), 0);
         let (mut budget_price, mut last) =
             (BudgetPrice::new(&self.evaluator), SweepStats::default());

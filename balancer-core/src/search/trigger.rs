@@ -15,9 +15,10 @@ const LARGE_IMBALANCE: f64 = 1000.0;
 const PERSISTENCE: u64 = 15;
 /// No run starts for less, in prices of a move.
 const LEAST_GAIN: f64 = 0.5;
-/// Nor does a cluster at rest start for less than this part of its imbalance. Where most of it can't be mended, as under tight
-/// limits, each search would find a little more, and no server would feel it.
+/// Nor does a cluster at rest start for less than this part of its imbalance. Where most of that
+/// can't be mended, each search would find a little more, and no server would feel it.
 const LEAST_RELIEF: f64 = 0.02;
+const LEAST_RELIEF_IF_TIGHT: f64 = 0.04;
 
 /// Whether to anneal, and why.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -66,7 +67,8 @@ impl<'a> Search<'a> {
         let per_server = regions / cluster.live_servers().len().max(1) as f64;
         let imbalance = self.evaluator.costs().imbalance() / self.move_price;
         let is_at_rest = self.index.moved().is_empty();
-        let least = LEAST_GAIN.max(if is_at_rest { LEAST_RELIEF * imbalance } else { 0.0 });
+        let relief = if self.scans.is_tight { LEAST_RELIEF_IF_TIGHT } else { LEAST_RELIEF };
+        let least = LEAST_GAIN.max(if is_at_rest { relief * imbalance } else { 0.0 });
         let for_one = (trigger.outlier_gain * per_server).max(least);
         let for_all = (trigger.total_gain * regions).max(least);
         let is_enough = |stats: &SweepStats, earlier| {

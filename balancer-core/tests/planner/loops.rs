@@ -64,6 +64,30 @@ fn moves_start_in_the_third_round_of_a_hot_spot_and_then_end() {
 }
 
 #[test]
+fn a_hot_spot_that_noise_hides_in_each_region_is_seen_in_their_sum() {
+    let mut random = ChaCha8Rng::seed_from_u64(1);
+    let (moves, peak) = play(36, |region, round| {
+        let mean = if region < EACH && round >= 24 { 200.0 } else { 100.0 };
+        [mean * random.random_range(0.6..1.4), 10.0]
+    });
+    assert_eq!(moves.iter().position(|&moves| moves > 0), Some(26));
+    assert!(moves.iter().sum::<usize>() <= 30 && peak < 1.3, "{moves:?} {peak}");
+}
+
+#[test]
+fn one_sample_moves_nothing_for_a_limit_on_a_rate() {
+    let mut snapshot = cluster(2, &[("t", &[2, 2])]);
+    for (region, rate) in snapshot.regions.iter_mut().zip([300.0, 300.0, 10.0, 10.0]) {
+        region.read_rate = rate.into();
+    }
+    let balancer = balancer("scope: mend, servers: [{hosts: '*', limits: {read_rate: 500}}]");
+    for (samples, moves) in [(1.0, 0), (2.0, 1)] {
+        snapshot.rate_samples = Some(samples);
+        assert_eq!(balancer.plan(&snapshot).unwrap().moves.len(), moves);
+    }
+}
+
+#[test]
 fn nothing_moves_once_uneven_traffic_has_stopped() {
     let (moves, _) =
         play(40, |region, round| [f64::from(round < 20) * (region * region) as f64 / 10.0, 0.0]);

@@ -78,3 +78,16 @@ fn a_search_of_few_sweeps_leaves_no_outlier() {
         balancer("search: {effort: 0.15}").plan(&generated(Kind::Cold, 100, 10_000)).unwrap();
     assert!(plan.after.peaks["regions"].ratio <= 1.1, "{:?}", plan.after.peaks);
 }
+
+#[test]
+fn a_region_as_busy_as_a_server_loses_its_neighbours_whatever_the_counts() {
+    let mut snapshot = cluster(20, &[("t", &[50; 20])]);
+    snapshot.regions.iter_mut().for_each(|region| region.read_rate = 100.0.into());
+    snapshot.regions[0].read_rate = 5000.0.into();
+    let (plan, _) = settle(&balancer(""), &snapshot);
+    assert!(
+        plan.after.peaks["read_rate"].ratio < 1.13 && plan.moves.len() <= 45,
+        "{:?}",
+        plan.after
+    );
+}

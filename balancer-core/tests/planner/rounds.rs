@@ -112,6 +112,35 @@ fn rounds_isolate_a_table_or_keep_it_apart_with_the_moves_of_one_plan() {
 }
 
 #[test]
+fn rounds_keep_several_tables_apart_from_each_other() {
+    let tenants = cluster(9, &[("a", &[4; 9]), ("b", &[4; 9]), ("c", &[4; 9])]);
+    for (first, second) in [("b", "c"), ("'*'", "'*'")] {
+        let rules = format!(
+            "conditionals: [{{rule: apart, tables: a, from: {first}}}, {{rule: apart, tables: b, from: {second}}}]"
+        );
+        assert!(assert_rounds_add_up(&tenants, &rules, MASTER_CAPS) <= 72);
+    }
+}
+
+#[test]
+fn rounds_mend_a_limit_at_the_expense_of_a_pin() {
+    let mut now = cluster(6, &[("a", &[60]), ("b", &[0, 20, 20, 20, 20, 20])]);
+    let balancer = balancer(
+        "servers: [{hosts: '*', limits: {regions: 40}}], budget: {max_moves: 7}, \
+         conditionals: [{rule: pin, tables: a, hosts: s0}]",
+    );
+    for over_the_limit in [13, 6, 0] {
+        let plan = balancer.plan(&now).unwrap();
+        assert_eq!(
+            (plan.after.violations["limits"], plan.after.total_violations()),
+            (over_the_limit, 20)
+        );
+        assert!(plan.after.total_cost < plan.before.total_cost);
+        now = applied(&now, &plan);
+    }
+}
+
+#[test]
 fn rounds_pin_a_table_to_servers_that_are_full() {
     let mut site = cluster(
         10,
@@ -136,6 +165,11 @@ fn rounds_balance_a_cluster_with_the_moves_of_one_plan() {
         assert_rounds_add_up(&generated(kind, 24, 2400), "conditionals: []", MASTER_CAPS);
     }
     assert_rounds_add_up(&generated(Kind::Replicas, 24, 2400), EVERY_RULE, MASTER_CAPS);
+    assert_rounds_add_up(
+        &generated(Kind::ScaleOut, 24, 2400),
+        "conditionals: []",
+        "budget: {max_moves: 50}",
+    );
 }
 
 #[test]

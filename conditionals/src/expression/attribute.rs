@@ -120,13 +120,20 @@ fn double(value: f64) -> Scalar {
     Scalar::Double(value.to_bits())
 }
 
+/// What a region's loads are multiplied by.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Factors {
+    pub(crate) rates: f64,
+    /// For sizes and named loads.
+    pub(crate) others: f64,
+}
+
 impl OfRegion {
     pub(super) fn is_rate(&self) -> bool {
         matches!(self, Self::Requests | Self::Rate(_))
     }
 
-    /// Rates are multiplied by `rate_factor`.
-    pub(super) fn read(&self, cluster: &Cluster, id: RegionId, rate_factor: f64) -> Scalar {
+    pub(super) fn read(&self, cluster: &Cluster, id: RegionId, factors: Factors) -> Scalar {
         let table = || cluster.table_name(cluster.table_of(id));
         match self {
             Self::Name => Scalar::String(cluster.region(id).name.clone()),
@@ -139,12 +146,12 @@ impl OfRegion {
             }
             Self::EndKey => Scalar::String(cluster.region(id).end_key.clone().unwrap_or_default()),
             Self::IsPrimary => Scalar::Bool(cluster.load(id, LoadId::PRIMARIES) > 0.0),
-            Self::Requests => double(rate_factor * cluster.requests(id)),
-            Self::Rate(load) => double(rate_factor * cluster.load(id, *load)),
-            Self::Size(load) => double(cluster.load(id, *load)),
-            Self::NamedLoad(name) => {
-                double(cluster.find_load(name).map_or(0.0, |load| cluster.load(id, load)))
-            }
+            Self::Requests => double(factors.rates * cluster.requests(id)),
+            Self::Rate(load) => double(factors.rates * cluster.load(id, *load)),
+            Self::Size(load) => double(factors.others * cluster.load(id, *load)),
+            Self::NamedLoad(name) => double(
+                factors.others * cluster.find_load(name).map_or(0.0, |load| cluster.load(id, load)),
+            ),
         }
     }
 }

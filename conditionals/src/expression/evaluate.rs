@@ -7,7 +7,7 @@ use cel::{Context, Value};
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
-use super::attribute::Scalar;
+use super::attribute::{Factors, Scalar};
 use super::compile::{Compiled, Expression, MATCHES, Part};
 
 /// An expression may evaluate so many nodes on one cluster, and so many more for each region.
@@ -29,8 +29,10 @@ pub(crate) struct Evaluation<'a> {
     /// Places in `verdicts`, by a region's attributes, and by its terms.
     by_attributes: HashMap<Vec<Scalar>, usize>,
     by_terms: HashMap<Terms, usize>,
-    /// For each class of servers, whether it is forbidden.
-    verdicts: IndexSet<Vec<bool>>,
+    /// For each class of servers, whether it is forbidden. `None` if the expression fails there.
+    verdicts: IndexSet<Vec<Option<bool>>>,
+    /// The first such failure.
+    pub(crate) failure: Option<String>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -51,6 +53,7 @@ impl<'a> Evaluation<'a> {
             by_attributes: HashMap::default(),
             by_terms: HashMap::default(),
             verdicts: IndexSet::new(),
+            failure: None,
         };
         let (part, mut known) = (&expression.0.of_server, HashMap::default());
         for server in cluster.servers() {
@@ -68,18 +71,18 @@ impl<'a> Evaluation<'a> {
         evaluation
     }
 
-    /// A number that stands for the servers which are forbidden to the region, if its rates were
-    /// `rate_factor` times what they are.
+    /// A number that stands for the servers which are forbidden to the region, if its loads were
+    /// so many times what they are.
     pub(crate) fn verdicts_for(
         &mut self,
         region: RegionId,
-        rate_factor: f64,
+        factors: Factors,
     ) -> Result<usize, String> {
         let part = &self.compiled.of_region;
         let attributes: Vec<_> = part
             .attributes
             .iter()
-            .map(|(_, one)| one.read(self.cluster, region, rate_factor))
+            .map(|(_, one)| one.read(self.cluster, region, factors))
             .collect();
         if let Some(&known) = self.by_attributes.get(&attributes) {
             return Ok(known);
@@ -90,11 +93,17 @@ impl<'a> Evaluation<'a> {
             Some(&known) => known,
             None => {
                 self.spend(self.server_classes.len())?;
-                let on_each = self
-                    .server_classes
-                    .iter()
-                    .map(|(of_server, &server)| self.decide(&terms, of_server, region, server));
-                let verdicts = self.verdicts.insert_full(on_each.collect::<Result<_, _>>()?).0;
+                let mut on_each = Vec::new();
+                for (of_server, &server) in &self.server_classes {
+                    match self.decide(&terms, of_server, region, server) {
+                        Ok(is_forbidden) => on_each.push(Some(is_forbidden)),
+                        Err(why) => {
+                            on_each.push(None);
+                            self.failure.get_or_insert(why);
+                        }
+                    }
+                }
+                let verdicts = self.verdicts.insert_full(on_each).0;
                 self.by_terms.insert(terms, verdicts);
                 verdicts
             }
@@ -103,7 +112,7 @@ impl<'a> Evaluation<'a> {
         Ok(verdicts)
     }
 
-    pub(crate) fn forbids(&self, verdicts: usize, server: ServerId) -> bool {
+    pub(crate) fn forbids(&self, verdicts: usize, server: ServerId) -> Option<bool> {
         self.verdicts[verdicts][self.class_of[server]]
     }
 

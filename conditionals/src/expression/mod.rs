@@ -5,5 +5,6 @@ mod compile;
 mod evaluate;
 mod types;
 
+pub(crate) use attribute::Factors;
 pub use compile::Expression;
 pub(crate) use evaluate::Evaluation;

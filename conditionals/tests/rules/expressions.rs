@@ -103,3 +103,35 @@ fn two_samples_that_agree_do_not_settle_a_rate_near_the_threshold() {
         assert_eq!(balancer.plan(&snapshot).unwrap().before.violations["forbid"], violations);
     }
 }
+
+#[test]
+fn counters_of_zero_are_no_rates() {
+    let mut snapshot = cluster(2, &[("t", &[2, 2])]);
+    snapshot.regions.iter_mut().for_each(|region| region.read_count = Some(0));
+    let plan = forbid("region.read_rate < 5 && server.name == 's0'").unwrap().plan(&snapshot);
+    assert_eq!(plan.unwrap().moves, []);
+}
+
+#[test]
+fn in_a_series_a_size_must_be_clearly_past_the_threshold() {
+    let balancer = forbid("region.storefile_mb > 5000 && server.name == 's0'").unwrap();
+    for (size, samples, violations) in
+        [(5050.0, None, 1), (5050.0, Some(9.0), 0), (5500.0, Some(9.0), 1)]
+    {
+        let mut snapshot = Snapshot { rate_samples: samples, ..cluster(2, &[("t", &[1, 1])]) };
+        snapshot.regions[0].storefile_mb = size.into();
+        assert_eq!(balancer.plan(&snapshot).unwrap().before.violations["forbid"], violations);
+    }
+}
+
+#[test]
+fn a_server_on_which_the_expression_fails_keeps_its_regions_and_gets_none() {
+    let mut snapshot = cluster(3, &[("t", &[4, 4, 1])]);
+    for (server, generation) in snapshot.servers.iter_mut().zip(["2", "3"]) {
+        server.labels = [("gen", generation.into())].into_iter().collect();
+    }
+    let plan = forbid("int(server.labels.gen) < 3").unwrap().plan(&snapshot).unwrap();
+    assert_eq!(plan.before.violations["forbid"], 4);
+    assert!(plan.moves.iter().all(|step| step.to == "s1"), "{:?}", plan.moves);
+    assert_eq!(plan.after.violations["forbid"], 0);
+}

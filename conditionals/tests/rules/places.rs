@@ -154,6 +154,14 @@ fn the_config_gives_labels_limits_capacity_and_state_by_host() {
 }
 
 #[test]
+fn a_label_that_is_a_number_or_true_needs_no_quotes() {
+    let labels = "hosts: s1, labels: {ssd: true, gen: 3}";
+    let config =
+        format!("servers: [{{{labels}}}], conditionals: [{{rule: pin, tables: t, {labels}}}]");
+    assert_eq!(counts(&settle(&balancer(&config), &cluster(2, &[("t", &[2, 2])])).1, ""), [0, 4]);
+}
+
+#[test]
 fn the_units_of_a_limit_do_not_change_a_plan() {
     let plans = [1.0, 1000.0, 1e6].map(|unit| {
         let mut snapshot = cluster(2, &[("t", &[4])]);
