@@ -16,6 +16,8 @@ use crate::snapshot::MAX_REQUEST_CASES as CASES;
 const WIDTHS: [f64; 2] = [0.28, 0.12];
 /// At the default weights, a move must lower the peak by 0.006 / √servers.
 const WORTH: f64 = 100.0;
+/// Above this peak, a share is too small a part of it to keep its worth.
+const HIGH_PEAK: f64 = 2.5;
 /// A gain that rests on this many samples counts half.
 const SAMPLES_FOR_HALF: f64 = 24.0;
 /// A server's forecast may be off by this many deviations between its cases.
@@ -116,7 +118,7 @@ fn set_targets(sharers: &[Sharer], case: usize, worth: f64, targets: &mut [Targe
     let slope_at =
         |ratio: f64| -> f64 { starts.iter().map(|start| 2.0 * (ratio - start).max(0.0)).sum() };
     let slope: f64 = sharers.iter().map(|sharer| slope_at(sharer.ratio[case])).sum();
-    let factor = worth / slope.max(slope_at(peak));
+    let factor = worth * (HIGH_PEAK / peak).min(1.0).powi(2) / slope.max(slope_at(peak));
     for sharer in sharers {
         let share = sharer.share[case];
         let [low, high] = starts.map(|start| Slope {

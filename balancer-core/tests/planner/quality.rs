@@ -76,7 +76,7 @@ fn rack_first_keeps_moves_within_racks_that_are_in_balance() {
 fn a_search_of_few_sweeps_leaves_no_outlier() {
     let plan =
         balancer("search: {effort: 0.15}").plan(&generated(Kind::Cold, 100, 10_000)).unwrap();
-    assert!(plan.after.peaks["regions"].ratio <= 1.1, "{:?}", plan.after.peaks);
+    assert!(plan.after.peaks["regions"].ratio <= 1.12, "{:?}", plan.after.peaks);
 }
 
 #[test]

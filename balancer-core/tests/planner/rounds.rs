@@ -165,10 +165,22 @@ fn rounds_balance_a_cluster_with_the_moves_of_one_plan() {
         assert_rounds_add_up(&generated(kind, 24, 2400), "conditionals: []", MASTER_CAPS);
     }
     assert_rounds_add_up(&generated(Kind::Replicas, 24, 2400), EVERY_RULE, MASTER_CAPS);
-    assert_rounds_add_up(
-        &generated(Kind::ScaleOut, 24, 2400),
-        "conditionals: []",
-        "budget: {max_moves: 50}",
+}
+
+#[test]
+fn a_total_budget_strays_little_from_the_goal() {
+    let mut now = generated(Kind::ScaleOut, 24, 2400);
+    let whole = balancer("").plan(&now).unwrap();
+    let (capped, mut moves) = (balancer("budget: {max_moves: 50}"), 0);
+    for _ in 0..MOST_ROUNDS {
+        let plan = capped.plan(&now).unwrap();
+        (now, moves) = (applied(&now, &plan), moves + plan.moves.len());
+    }
+    let end = capped.plan(&now).unwrap();
+    let lost = whole.after.locality.unwrap() - end.after.locality.unwrap();
+    assert!(
+        end.moves.is_empty() && lost < 0.02 && moves <= whole.moves.len() * 11 / 10,
+        "{lost} {moves}"
     );
 }
 
