@@ -209,20 +209,13 @@ class ClientBenchmark {
     double seconds = (System.nanoTime() - began) / 1e9;
     times.sort(null);
 
-    Layout end = Layout.of(cluster);
-    long elsewhere = 0;
-    for (Map.Entry<ServerName, List<RegionInfo>> held : end.regions().entrySet()) {
-      for (RegionInfo region : held.getValue()) {
-        elsewhere += start.regions().get(held.getKey()).contains(region) ? 0 : 1;
-      }
-    }
     System.out.printf(
         "| %s | %s | %.0f | %.0f ms | %d regions moved or new, %d splits |%n",
         workload.name(),
         balancer,
         times.size() / seconds,
         times.get(times.size() * 99 / 100) / 1e6,
-        elsewhere,
+        Layout.of(cluster).changesSince(start),
         cluster.admin.getRegions(HOT_REGION).size() - 1);
   }
 }

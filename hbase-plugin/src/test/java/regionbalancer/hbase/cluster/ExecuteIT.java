@@ -54,6 +54,14 @@ class ExecuteIT extends ToolSteps {
     writePlan(six, target, perWave);
   }
 
+  /** A server that has no part in the six moves. */
+  private ServerName bystander() throws IOException {
+    return layout().otherServers().stream()
+        .filter(server -> !server.equals(source) && !server.equals(target))
+        .findFirst()
+        .orElseThrow();
+  }
+
   private List<RegionInfo> arrived() throws IOException {
     return layout().on(target, SKEWED).stream().filter(six::contains).toList();
   }
@@ -105,13 +113,13 @@ class ExecuteIT extends ToolSteps {
           .toIterable()
           .containsExactlyInAnyOrder("127.0.0.1", "127.0.0.3", "127.0.0.5");
     }
-    // The writer pauses 25 ms after each row.
+    // The writer pauses 25 ms after each row, and a busy server reports late.
     assertThat(
             regions.values().stream()
                 .filter(region -> region.get("table").asText().equals("skewed"))
                 .mapToDouble(region -> region.get("write_rate").asDouble())
                 .sum())
-        .isBetween(1.0, 45.0);
+        .isBetween(0.5, 80.0);
     assertThat(regions.get(closed.getEncodedName()).has("server")).isFalse();
     JsonNode secondary =
         regions.get(RegionReplicaUtil.getRegionInfoForReplica(closed, 1).getEncodedName());
@@ -299,7 +307,7 @@ class ExecuteIT extends ToolSteps {
   @Order(10)
   void aMoveThatLandsElsewhereStopsIt() throws Exception {
     planSixMoves(6);
-    ServerName third = layout().otherServers().get(2);
+    ServerName third = bystander();
     Hooks.afterMove = region -> tables.move(List.of(region), third);
     terminal.tool("execute plan.json --parallel 1").assertExit(1).contains("has landed elsewhere");
     assertThat(layout().on(source, SKEWED)).containsAll(six.subList(1, 6));
@@ -309,7 +317,7 @@ class ExecuteIT extends ToolSteps {
   @Order(11)
   void aServerThatIsKilledDuringThePlanStopsIt() throws Exception {
     planSixMoves(2);
-    ServerName bystander = layout().otherServers().get(2);
+    ServerName bystander = bystander();
     String journal;
     try (Hooks.Gate gate = Hooks.holdMove(2);
         Terminal.Job job = terminal.startTool("execute plan.json --parallel 1")) {

@@ -56,6 +56,17 @@ record Layout(Map<ServerName, List<RegionInfo>> regions) {
     return regions.get(server).stream().filter(region -> region.getTable().equals(table)).toList();
   }
 
+  /** How many regions are new, or on another server. */
+  long changesSince(Layout earlier) {
+    long changes = 0;
+    for (ServerName server : regions.keySet()) {
+      for (RegionInfo region : regions.get(server)) {
+        changes += earlier.regions.get(server).contains(region) ? 0 : 1;
+      }
+    }
+    return changes;
+  }
+
   @Override
   public String toString() {
     StringBuilder text = new StringBuilder();

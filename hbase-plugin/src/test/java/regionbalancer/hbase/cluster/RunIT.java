@@ -55,7 +55,7 @@ class RunIT extends ToolSteps {
         .tool(RUN + " --rounds 2 --act --max-moves-per-day 3" + withService)
         .assertExit(0)
         .contains("budget of moves is spent");
-    assertThat(layout().on(full, SKEWED)).hasSize(REGIONS - 3);
+    assertThat(layout().changesSince(before)).isEqualTo(3);
     terminal.tool(RUN + " --rounds 1 --act" + withService).assertExit(0);
     assertThat(layout().regions().values()).as("%s", layout()).allMatch(held -> held.size() <= 4);
   }
