@@ -108,6 +108,11 @@ impl<'a> Evaluator<'a> {
         }
     }
 
+    /// Undoes [`fix_moves`](Self::fix_moves), so that no region seems frozen that is not.
+    pub(crate) fn free_moves(&mut self) {
+        self.mobility.clone_from(&self.problem.mobility);
+    }
+
     #[inline]
     pub(crate) fn has_moved(&self, region: RegionId) -> bool {
         self.now.server_of(region) != self.cluster().start().server_of(region)

@@ -6,7 +6,7 @@ use crate::check::{Assessment, LoadView};
 use crate::evaluator::{Evaluator, Refusal};
 use crate::model::{Cluster, IdMap, LoadId, ServerId};
 use crate::problem::{Builtin, Problem};
-use crate::report::{Reason, ServerLoad, Source};
+use crate::report::{Obstacle, Reason, ServerLoad, Source};
 use crate::search::Decision;
 use crate::snapshot::ServerState;
 
@@ -14,6 +14,8 @@ use crate::snapshot::ServerState;
 const MOST_NAMED: usize = 3;
 /// A server with less than this part of its share of traffic is worth a remark.
 const IDLE: f64 = 0.25;
+/// Beside cordoned servers, one with so many times its share is worth a remark.
+const HOT_BESIDE_CORDONS: f64 = 1.5;
 /// What blocks a server is told from so many of its regions, tried on so many servers.
 const REGIONS_TRIED: usize = 16;
 const SERVERS_TRIED: usize = 200;
@@ -175,6 +177,9 @@ fn left_alone(evaluator: &Evaluator, start: &Assessment) -> Vec<Reason> {
         reasons.extend((cooling > 0).then_some(Reason::CoolingDown { regions: cooling }));
         return reasons;
     }
+    if let Some(blocked) = blocked_by_cordons(problem, start) {
+        return vec![blocked];
+    }
     for view in start.loads.iter().filter(|view| view.load.is_traffic()) {
         if let Some([_, idlest]) = view.extremes
             && view.ratio(idlest) < IDLE
@@ -184,6 +189,40 @@ fn left_alone(evaluator: &Evaluator, start: &Assessment) -> Vec<Reason> {
         }
     }
     reasons
+}
+
+/// Fair shares leave cordoned servers out, but an operator compares all that hold regions.
+fn blocked_by_cordons(problem: &Problem, start: &Assessment) -> Option<Reason> {
+    let cluster = problem.cluster;
+    let regions = &start.loads.iter().find(|view| view.load == LoadId::REGIONS)?.held;
+    let mut groups = IdMap::<_, Vec<ServerId>>::default();
+    for server in cluster.servers() {
+        if cluster.state(server) == ServerState::Cordoned && regions[server] > 0.0 {
+            groups.entry(cluster.group_of(server)).or_default().push(server);
+        }
+    }
+    let mut worst: Option<(ServerLoad, ServerId)> = None;
+    for (group, mut servers) in groups {
+        servers.extend(problem.shared.get(group.index()).into_iter().flatten());
+        let capacity: f64 = servers.iter().map(|&server| cluster.capacity(server)).sum();
+        for view in start.loads.iter().filter(|view| view.load.is_traffic()) {
+            let total: f64 = servers.iter().map(|&server| view.held[server]).sum();
+            for &server in &servers {
+                let share = total * cluster.capacity(server) / capacity;
+                let ratio = view.held[server] / share;
+                let least = HOT_BESIDE_CORDONS * share.max(problem.least_scale(server, view.load));
+                if view.held[server] > least
+                    && worst.as_ref().is_none_or(|(most, _)| ratio > most.ratio)
+                {
+                    worst =
+                        Some((ServerLoad { ratio, ..server_load(cluster, view, server) }, server));
+                }
+            }
+        }
+    }
+    let (busiest, server) = worst?;
+    let obstacle = if cluster.is_live(server) { Obstacle::NotLive } else { Obstacle::Cordoned };
+    Some(Reason::Blocked { busiest, obstacle })
 }
 
 /// What refuses most of the moves that would take load off a server and lower the cost.

@@ -48,6 +48,7 @@ pub(crate) fn run(
     evaluator.confirm(&after.counts())?;
 
     evaluator.enforce(Budgets::default());
+    evaluator.free_moves();
     let outlook = match (&counts_at_goal, clock.cut) {
         (Some(counts), _) if intents.is_empty() => Outlook::Stalled(counts),
         (Some(counts), _) => Outlook::Goal(counts),

@@ -1,6 +1,8 @@
 //! What a plan says of itself is true.
 
-use balancer_core::{Balancer, Obstacle, Plan, Reason, ServerLoad, Snapshot, Stopped, Usage};
+use balancer_core::{
+    Balancer, Obstacle, Plan, Reason, ServerLoad, ServerState, Snapshot, Stopped, Usage,
+};
 
 use crate::support::{applied, balancer, cluster, ensure};
 use crate::world::{for_all, worlds};
@@ -26,7 +28,13 @@ fn are_true(balancer: &Balancer, snapshot: &Snapshot, plan: &Plan) -> Result<(),
         if let Some(named) = named {
             let [before, fair, after] = amount(&usage, named).ok_or(format!("{reason:?}"))?;
             ensure!((before - named.amount).abs() < 1e-6, reason, before);
-            ensure!((before / fair - named.ratio).abs() < 1e-6, reason, fair);
+            // Beside cordons, the share is one among all servers that hold regions.
+            match reason {
+                Reason::Blocked { obstacle: Obstacle::Cordoned | Obstacle::NotLive, .. } => {
+                    ensure!(named.ratio > 1.0, reason);
+                }
+                _ => ensure!((before / fair - named.ratio).abs() < 1e-6, reason, fair),
+            }
             ensure!(plan.why.contains(named.label.as_str()), plan.why, reason);
             change = after - before;
         }
@@ -147,4 +155,19 @@ fn a_rack_that_is_too_small_is_named_and_a_setting_lifts_its_bound() {
     let lifted =
         balancer(&format!("{rule}, balance: {{small_rack_share: 10}}")).plan(&snapshot).unwrap();
     assert_eq!((lifted.after.peaks["regions"].ratio, lifted.unmet.len()), (5.0, 0));
+}
+
+#[test]
+fn a_hot_server_beside_cordons_is_not_called_balanced() {
+    for (cordoned, obstacle) in [(1..4, "only live servers"), (0..1, "a cordoned server")] {
+        let mut snapshot = cluster(4, &[("t", &[10; 4])]);
+        for (number, region) in snapshot.regions.iter_mut().enumerate() {
+            region.read_rate = if number < 10 { 2000.0 } else { 100.0 }.into();
+        }
+        for server in &mut snapshot.servers[cordoned] {
+            server.state = ServerState::Cordoned;
+        }
+        let why = balancer("").plan(&snapshot).unwrap().why;
+        assert!(why.starts_with("s0 serves 3.5 times") && why.contains(obstacle), "{why}");
+    }
 }
