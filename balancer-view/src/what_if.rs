@@ -15,8 +15,8 @@ struct Change<'a> {
     load: Load<'a>,
     /// On a server that stays, before and after.
     means: [f64; 2],
-    /// The most on any server today, also on one that leaves.
-    most_today: f64,
+    /// The server with the most today, even if it leaves.
+    busiest_today: (&'a str, f64),
     /// The server with the most after the plan.
     busiest: (&'a str, f64),
 }
@@ -90,7 +90,7 @@ impl<'a> PlanView<'a> {
         let has_limit =
             |server: &ServerView<'_>, load: Load<'_>| server.limits.get(load.name).is_some();
         let unproven = changes.iter().filter(|change| {
-            change.busiest.1 > change.most_today * (1.0 + NOTABLE_CHANGE)
+            change.raises_the_most()
                 && !self.servers.iter().any(|server| has_limit(server, change.load))
         });
         let unproven: Vec<_> = unproven.map(|change| change.load.to_string()).collect();
@@ -100,7 +100,7 @@ impl<'a> PlanView<'a> {
                  server, and no limit is set: {}.",
                 first_few(unproven.into_iter(), 5)
             )
-        } else if changes.iter().all(|it| it.busiest.1 <= it.most_today * (1.0 + NOTABLE_CHANGE)) {
+        } else if !changes.iter().any(Change::raises_the_most) {
             " No server gets more of a load than the busiest has today.".to_owned()
         } else {
             String::new()
@@ -118,26 +118,37 @@ impl<'a> Change<'a> {
         let serving = all.iter().filter(|server| server.state != ServerState::Dead);
         let after = serving.map(|server| (server.label, amount(server, When::After)));
         let busiest = after.rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
-        let most_today = all.iter().map(|server| amount(server, When::Before)).fold(0.0, f64::max);
-        (!staying.is_empty() && most_today > 0.0).then(|| Self {
+        let today = all.iter().map(|server| (server.label, amount(server, When::Before)));
+        let busiest_today = today.rev().max_by(|a, b| a.1.total_cmp(&b.1))?;
+        (!staying.is_empty() && busiest_today.1 > 0.0).then(|| Self {
             load,
             means: When::BOTH.map(mean),
-            most_today,
+            busiest_today,
             busiest,
         })
     }
 
+    fn raises_the_most(&self) -> bool {
+        self.busiest.1 > self.busiest_today.1 * (1.0 + NOTABLE_CHANGE)
+    }
+
     fn sentence(&self) -> String {
-        let Self { load, means, most_today, busiest: (server, most) } = *self;
+        let Self {
+            load,
+            means,
+            busiest_today: (server_today, most_today),
+            busiest: (server, most),
+        } = *self;
         let [was, is, today, then] =
             [means[0], means[1], most_today, most].map(|it| load.amount(it));
         format!(
-            "{}: from {was} to {is} on average{}. The most on one server: from {today} to \
-             {then}{}, on {}.",
+            "{}: from {was} to {is} on average{}. The most on one server: from {today} on {} \
+             to {then} on {}{}.",
             load.title(),
             signed(means),
-            signed([most_today, most]),
-            name(server)
+            name(server_today),
+            name(server),
+            signed([most_today, most])
         )
     }
 }

@@ -60,3 +60,19 @@ fn mistakes_name_their_flag() {
     plan("--add-servers 1 --like rs1 --format hbase-shell").refused(&["supposed servers"]);
     plan("--lose-rack /rack1 --lose-rack /rack2 --lose-rack /rack3").refused(&["live"]);
 }
+
+/// The text for this cluster, on one line.
+fn supposing(cluster: &str, flags: &str) -> String {
+    let folder = Folder::new();
+    folder.write("small.yaml", cluster);
+    let text = folder.run(&format!("plan small.yaml {flags}")).ok();
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn the_busiest_server_is_named_both_before_and_after() {
+    let cluster = "{servers: [{name: a}, {name: b}], regions: [
+        {name: r, table: t, server: a, read_rate: 3000}, {name: s, table: t, server: b, read_rate: 1000}]}";
+    let most = "from 3,000 a second on a to 4,000 a second on b (+33%).";
+    assert_has(&supposing(cluster, "--lose a"), &[most]);
+}
