@@ -83,7 +83,8 @@ impl PlanView<'_> {
 
     fn waiting(&self) -> Option<Note> {
         let mut lines = Vec::new();
-        if let cooling @ 1.. = self.cooling_regions() {
+        let is_told = self.plan.reasons.iter().any(|it| matches!(it, Reason::CoolingDown { .. }));
+        if !is_told && let cooling @ 1.. = self.cooling_regions() {
             lines.push(format!(
                 "Cooling down: {}. They move only for a rule.",
                 Count(cooling, "region")

@@ -68,17 +68,17 @@ impl<'a> PlanView<'a> {
 
     fn verdict(&self, changes: &[Change<'_>], staying: usize) -> String {
         let broken = self.plan.after.violations.iter().filter(|&(_, &count)| count > 0);
-        let broken: Vec<_> = broken.map(|(rule, _)| name(rule)).collect();
+        let broken: Vec<_> = broken.map(|(rule, &count)| still_broken(rule, count)).collect();
         let rules = match (broken.is_empty(), self.plan.stopped) {
             (true, _) => "After this plan, all rules and limits hold.".to_owned(),
             (false, stopped) => {
                 let cause = if stopped == Stopped::MoveLimit {
-                    ", which the budget cuts short"
+                    " (which the budget cuts short)"
                 } else {
                     ""
                 };
                 let broken = first_few(broken.into_iter(), 10);
-                format!("After this plan{cause}, these do not hold: {broken}.")
+                format!("After this plan{cause}, {broken}.")
             }
         };
         let Some(main) = changes.first() else { return rules };
@@ -96,8 +96,8 @@ impl<'a> PlanView<'a> {
         let unproven: Vec<_> = unproven.map(|change| change.load.to_string()).collect();
         let capacity = if !unproven.is_empty() {
             format!(
-                " Check that the servers can take it. In these loads one ends above today's busiest \
-                 server, and no limit is set: {}.",
+                " Some server will have more than any has today of: {}. No limit is set for that, \
+                 so check that the servers can take it.",
                 first_few(unproven.into_iter(), 5)
             )
         } else if !changes.iter().any(Change::raises_the_most) {
@@ -150,6 +150,17 @@ impl<'a> Change<'a> {
             name(server),
             signed([most_today, most])
         )
+    }
+}
+
+/// `1 region is still on a draining server`.
+fn still_broken(rule: &str, count: u64) -> String {
+    let (regions, verb) = (Count(count, "region"), if count == 1 { "is" } else { "are" });
+    match rule {
+        "drain" => format!("{regions} {verb} still on a draining server"),
+        "assign-offline" => format!("{regions} {verb} still offline"),
+        "limits" => "some server is over its limits".to_owned(),
+        _ => format!("rule \"{}\" has {}", name(rule), Count(count, "violation")),
     }
 }
 

@@ -27,16 +27,16 @@ pub struct KeepOff(pub Placing);
 impl Placing {
     fn declare(&self, cluster: &Cluster, setup: &mut Setup, rule: &str, must_be_chosen: bool) {
         let (servers, is_chosen) = (&self.servers, self.servers.select(cluster, rule));
-        let (verb, which) = if must_be_chosen { ("lacks", "no") } else { ("has", "every") };
+        let (verb, which) = if must_be_chosen { ("must", "no") } else { ("must not", "every") };
         let may_use = |server: ServerId| is_chosen[server] == must_be_chosen;
         setup.confine(
             cluster,
             self.regions.select(cluster, rule),
             may_use,
-            format!("the server {verb} {servers}"),
+            format!("the region {verb} be on a server {servers}"),
         );
         if !cluster.live_servers().iter().copied().any(may_use) {
-            setup.stand_down(format!("{which} live server has {servers}"));
+            setup.stand_down(format!("{which} live server is one {servers}"));
         } else if !servers.labels.is_empty() && !is_chosen.contains(&true) {
             tracing::warn!(rule, labels = ?servers.labels, "no server has these labels");
         }

@@ -69,19 +69,19 @@ impl Servers {
     }
 }
 
-/// What follows "has", such as `the labels {"disk": "ssd"}`.
+/// What follows "a server", such as `on host "rs1" with the labels {"disk": "ssd"}`.
 impl fmt::Display for Servers {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts = Vec::new();
-        if !self.labels.is_empty() {
-            parts.push(format!("the labels {:?}", self.labels));
-        }
         if !self.hosts.is_empty() {
-            parts.push(format!("the host {}", self.hosts));
+            parts.push(format!("on host {}", self.hosts));
         }
         if !self.racks.is_empty() {
-            parts.push(format!("the rack {}", self.racks));
+            parts.push(format!("in rack {}", self.racks));
         }
-        f.write_str(&parts.join(" and "))
+        if !self.labels.is_empty() {
+            parts.push(format!("with the labels {:?}", self.labels));
+        }
+        f.write_str(&parts.join(" "))
     }
 }

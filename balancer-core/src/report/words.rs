@@ -89,7 +89,19 @@ fn counted(count: u64, one: &str, many: &str) -> String {
 
 /// The reasons' clauses, in a row.
 pub(crate) fn sentence(reasons: &[Reason]) -> String {
-    reasons.iter().map(Reason::to_string).collect::<Vec<_>>().join("; ")
+    let mut clauses = Vec::new();
+    let mut reasons = reasons.iter().peekable();
+    while let Some(reason) = reasons.next() {
+        // The second reason is the first one's obstacle, with a count.
+        if let Reason::Blocked { busiest, obstacle: Obstacle::CoolingDown } = reason
+            && let Some(cooling) = reasons.next_if(|it| matches!(it, Reason::CoolingDown { .. }))
+        {
+            clauses.push(format!("{busiest}, but its regions can't leave: {cooling}"));
+        } else {
+            clauses.push(reason.to_string());
+        }
+    }
+    clauses.join("; ")
 }
 
 impl Display for ServerLoad {

@@ -40,13 +40,11 @@ regions: [{name: r, table: t, server: a}, {name: s, table: t, server: b}]";
 
 #[test]
 fn it_says_when_a_limit_would_not_hold() {
-    let folder = Folder::new();
     let cluster = "{servers: [{name: a}, {name: b, limits: {regions: 1}}],
         regions: [{name: r, table: t, server: a}, {name: s, table: t, server: b}]}";
-    folder.write("tight.yaml", cluster);
-    assert_has(&folder.run("plan tight.yaml --lose a").ok(), &["do not hold: limits", "Not fixed"]);
-    assert_has(&folder.run("plan tight.yaml --drain a").ok(), &["do not hold", "Not fixed"]);
-    assert_has(&folder.run("plan tight.yaml --lose b").ok(), &["all rules and limits hold"]);
+    assert_has(&supposing(cluster, "--lose a"), &["some server is over its limits", "Not fixed"]);
+    assert!(!supposing(cluster, "--drain a").contains("all rules and limits hold"));
+    assert_has(&supposing(cluster, "--lose b"), &["all rules and limits hold"]);
 }
 
 #[test]
@@ -75,4 +73,28 @@ fn the_busiest_server_is_named_both_before_and_after() {
         {name: r, table: t, server: a, read_rate: 3000}, {name: s, table: t, server: b, read_rate: 1000}]}";
     let most = "from 3,000 a second on a to 4,000 a second on b (+33%).";
     assert_has(&supposing(cluster, "--lose a"), &[most]);
+}
+
+#[test]
+fn it_says_what_stays_on_a_drained_server_and_which_loads_reach_a_new_high() {
+    let cluster = "{servers: [{name: a}, {name: b}], regions: [{name: q, table: t, server: a, frozen: true},
+        {name: r, table: t, server: a}, {name: s, table: t, server: b}, {name: u, table: t, server: b}]}";
+    assert_has(
+        &supposing(cluster, "--drain a"),
+        &[
+            "After this plan, 1 region is still on a draining server.",
+            "than any has today of: regions.",
+        ],
+    );
+}
+
+#[test]
+fn a_cool_down_that_blocks_relief_is_told_once() {
+    let cluster = "{servers: [{name: a}, {name: b}], regions: [
+        {name: q, table: t, server: a, read_rate: 9000, cooling_down: true},
+        {name: r, table: t, server: a, read_rate: 9000, cooling_down: true},
+        {name: s, table: t, server: b, read_rate: 100}, {name: u, table: t, server: b, read_rate: 100}]}";
+    let text = supposing(cluster, "--seed 0");
+    assert_has(&text, &["can't leave: 2 regions are cooling down"]);
+    assert_eq!(text.to_lowercase().matches("cooling down").count(), 1, "{text}");
 }

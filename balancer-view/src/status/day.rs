@@ -162,8 +162,8 @@ fn verdict_on_followed(points: &[&Point], load: Key, words: &str) -> Vec<String>
         && let Some(promised) = Spread::of(&peaks, |peaks| Some(peaks.promised))
     {
         lines.push(format!(
-            "Carried out, or without moves: {}. In the time after each, the peak of {words} was \
-             {actual}. The plans promised {}.",
+            "Measured after {} that the master carried out or that needed no moves, the peak of \
+             {words} was {actual}. The plans promised {}.",
             Count(peaks.len(), "plan"),
             times(promised.mean)
         ));

@@ -1,6 +1,7 @@
 //! What the status page makes of rounds. `browser-tests/` has it on a real service.
 
 use balancer_core::{SampledRates, Timestamp};
+use balancer_view::html::{ListedGroup, status_page};
 use balancer_view::status::{GroupStatus, Health, Round};
 
 use crate::support::{Planned, reading};
@@ -48,4 +49,16 @@ fn a_failed_call_shows_until_the_next_round_and_silence_after_three_missed_ones(
     assert_eq!(status.health(minute(1)), failed);
     add_round(&mut status, &planned, &[], 10);
     assert_eq!([40, 41].map(|at| status.health(minute(at)).0), [Health::Well, Health::Silent]);
+}
+
+fn page(status: &GroupStatus) -> String {
+    status_page(&[ListedGroup { cluster: "c", group: "", status }], None, Vec::new(), minute(9))
+}
+
+#[test]
+fn the_day_says_which_plans_were_measured() {
+    let planned = Planned::new(reading(&[&[1000.0], &[1000.0]]));
+    let mut status = first_round(&planned);
+    add_round(&mut status, &planned, &[1000.0, 1000.0], 5);
+    assert!(page(&status).contains("Measured after 1 plan that the master carried out or"));
 }

@@ -95,7 +95,7 @@ fn a_rule_that_no_server_suits_stands_down() {
         (plan.stopped, plan.unmet[0].stood_down, plan.unmet[0].count),
         (Stopped::Balanced, true, 12)
     );
-    assert_eq!(plan.unmet[0].why, r#"no live server has the labels {"disk": "nvme"}"#);
+    assert_eq!(plan.unmet[0].why, r#"no live server is one with the labels {"disk": "nvme"}"#);
 }
 
 #[test]
@@ -145,4 +145,16 @@ fn a_pin_that_contradicts_the_groups_says_so() {
     let balancer = balancer("conditionals: [{rule: pin, tables: 'app:a', labels: {disk: ssd}}]");
     let (plan, _) = settle(&balancer, &snapshot);
     assert!(plan.unmet[0].why.contains(r#"rule "server-groups""#), "{:?}", plan.unmet);
+}
+
+#[test]
+fn a_misplaced_region_is_told_where_it_belongs() {
+    for (rule, words) in [
+        ("pin, hosts: 'nowhere'", r#"the region must be on a server on host "nowhere""#),
+        ("keep-off, hosts: '*'", r#"the region must not be on a server on host "*""#),
+    ] {
+        let balancer = balancer(&format!("conditionals: [{{tables: 'app:a', rule: {rule}}}]"));
+        let unmet = &balancer.plan(&site()).unwrap().unmet[0];
+        assert!(unmet.examples[0].ends_with(words), "{unmet:?}");
+    }
 }
