@@ -1,6 +1,7 @@
 //! What an operator should know of a plan, beside its moves.
 
-use balancer_core::{Advice, AdviceKind, Config, Reason, Score, Unmet};
+use balancer_core::{Advice, AdviceKind, Config, Reason, Score, ServerState, Unmet};
+use foldhash::HashMap;
 
 use crate::busy::Wanted;
 use crate::words::{Count, Grouped, first_few, moment, name, shortened};
@@ -102,6 +103,39 @@ impl PlanView<'_> {
     /// How many regions have just moved, or wait with a server in its grace period.
     pub(crate) fn cooling_regions(&self) -> usize {
         self.snapshot.regions.iter().filter(|region| region.cooling_down).count()
+    }
+
+    /// The draining servers that are empty, and then what each other one holds before the plan.
+    pub(crate) fn draining(&self) -> Option<Note> {
+        const MOST_EMPTY: usize = 20;
+        let servers = self.servers.iter().filter(|it| it.state == ServerState::Draining);
+        let mut held: HashMap<_, _> =
+            servers.clone().map(|it| (&it.server.name, Vec::new())).collect();
+        if held.is_empty() {
+            return None;
+        }
+        for region in &self.snapshot.regions {
+            if let Some(regions) = region.server.as_ref().and_then(|server| held.get_mut(server)) {
+                regions.push(&region.name);
+            }
+        }
+        let (empty, holding): (Vec<_>, Vec<_>) =
+            servers.partition(|it| held[&it.server.name].is_empty());
+        let mut lines = Vec::new();
+        if !empty.is_empty() {
+            let labels = first_few(empty.iter().map(|it| name(it.label)), MOST_EMPTY);
+            lines.push(format!("Empty in the latest snapshot: {labels}."));
+        }
+        for server in holding {
+            let regions = &held[&server.server.name];
+            let (label, count) = (name(server.label), Count(regions.len(), "region"));
+            let names = first_few(regions.iter().map(|region| name(region)), MOST_NAMES);
+            let left = Grouped(server.standing(self.loads[0], When::After).amount as u64);
+            lines.push(format!(
+                "{label} still holds {count}: {names}. The latest plan leaves {left} there."
+            ));
+        }
+        Note::new("Draining servers", lines.into_iter(), MOST_LINES)
     }
 
     pub(crate) fn idle(&self) -> Option<Note> {

@@ -40,15 +40,26 @@ impl Board {
         }
         let now = Timestamp::now();
         // Calls without an id may be for any cluster, so one says nothing of another.
-        let last = self.pruned(now).groups.get(id).map(GroupStatus::promise);
+        let last = self.pruned(now).groups.get(id).and_then(GroupStatus::promise);
         let last = last.filter(|_| !id.cluster.is_empty());
         let round = Round::new(view, rates, last.as_deref(), now);
-        self.pruned(now).add(id, round, now);
+        let mut entries = self.pruned(now);
+        match entries.groups.get_mut(id) {
+            Some(status) => status.add(round),
+            None => entries.insert(id, GroupStatus::new(round), now),
+        }
     }
 
     pub(super) fn note_failure(&self, id: &GroupId, message: &str) {
-        if let Some(status) = self.pruned(Timestamp::now()).groups.get_mut(id) {
-            status.note_failure(message);
+        if !self.is_on {
+            return;
+        }
+        let now = Timestamp::now();
+        let mut entries = self.pruned(now);
+        match entries.groups.get_mut(id) {
+            Some(status) if status.has_rounds() => status.note_failure(message),
+            Some(status) => *status = GroupStatus::refused(message, now),
+            None => entries.insert(id, GroupStatus::refused(message, now), now),
         }
     }
 
@@ -83,20 +94,18 @@ impl Board {
 }
 
 impl Entries {
-    /// A new group takes only a silent one's place. If any could, too many groups that call in
-    /// turn would push each other out, and none would have a past.
-    fn add(&mut self, id: &GroupId, round: Round, now: Timestamp) {
-        if let Some(status) = self.groups.get_mut(id) {
-            return status.add(round);
-        }
+    /// A new group takes only the place of one that is silent or has no rounds. If any could, too
+    /// many groups that call in turn would push each other out, and none would have a past.
+    fn insert(&mut self, id: &GroupId, status: GroupStatus, now: Timestamp) {
         if self.groups.len() == MOST_GROUPS {
-            let silent = self.groups.iter().filter(|(_, it)| it.is_silent(now));
-            let Some((oldest, _)) = silent.max_by_key(|(_, status)| status.age(now)) else {
+            let spare = self.groups.iter().filter(|(_, it)| it.is_silent(now) || !it.has_rounds());
+            let Some((oldest, leaving)) = spare.max_by_key(|(_, status)| status.age(now)) else {
                 self.overflows = true;
                 return;
             };
+            self.overflows |= !leaving.is_silent(now);
             self.groups.remove(&oldest.clone());
         }
-        self.groups.insert(id.clone(), GroupStatus::new(round));
+        self.groups.insert(id.clone(), status);
     }
 }

@@ -66,6 +66,26 @@ async fn a_refused_round_shows_on_the_page() {
     assert!(service.http("GET /", "").await.contains("The latest call failed: "));
 }
 
+#[tokio::test]
+async fn clusters_that_only_get_refusals_need_attention_and_crowd_out_no_other() {
+    let (service, good) = (Service::start(&[]).await, cluster(2, 12));
+    let mut bad = good.clone();
+    bad.regions[0].server = Some("unlisted".into());
+    service.client.plan(&bad, &named("c")).await.unwrap_err();
+    let page = service.http("GET /?cluster=c", "").await;
+    assert!(page.contains("Needs attention</mark> The latest call failed: "), "{page}");
+    assert!(page.contains("No call has got a plan yet") && !page.contains("no such cluster"));
+
+    service.plan(&good, &named("c")).await;
+    for group in 0..201 {
+        service.client.plan(&bad, &in_group("bad", &group.to_string())).await.unwrap_err();
+    }
+    service.plan(&good, &named("late")).await;
+    let page = service.http("GET /?cluster=c", "").await;
+    assert_eq!(page.matches("href=\"?cluster=bad").count(), 198);
+    assert!(page.contains("?cluster=late") && page.contains("The last rounds"));
+}
+
 /// Server `a` has nearly all reads, and most of them in one region.
 fn with_a_giant() -> Snapshot {
     let region = |name: &str, server, reads: f64| Region {

@@ -121,6 +121,10 @@ impl Row<'_> {
         let status = self.listed.status;
         let state = &status.state;
         let (at, age) = (moment(state.at), duration(status.age(now) as f64));
+        if !status.has_rounds() {
+            remarks.push(format!("No call has got a plan yet. The latest came {age} ago."));
+            return Head { title: self.title(), remarks, leads: Vec::new(), tiles: Vec::new() };
+        }
         remarks
             .push(format!("{}. The latest snapshot is of {at}, and came {age} ago.", state.size));
         let mut tiles = Vec::new();

@@ -23,7 +23,8 @@ pub struct GroupStatus {
     /// The latest first.
     pub(crate) records: VecDeque<Record>,
     pub(crate) day: Day,
-    promise: Arc<Promise>,
+    /// `None` until a call gets a plan.
+    promise: Option<Arc<Promise>>,
     /// Why the latest call got no plan, if it got none.
     failure: Option<String>,
 }
@@ -46,10 +47,22 @@ impl GroupStatus {
     /// With its first round.
     pub fn new(Round { state, report, point, promise, .. }: Round) -> Self {
         let (records, day) = Default::default();
-        let mut status = Self { state, records, day, promise: promise.into(), failure: None };
+        let mut status = Self { state, records, day, promise: Some(promise.into()), failure: None };
         status.record(report, point.peaks.first().copied());
         status.day.add(point);
         status
+    }
+
+    /// Of a cluster whose first call has failed.
+    pub fn refused(message: &str, now: Timestamp) -> Self {
+        let (records, day) = Default::default();
+        let failure = Some(shortened(message, TEXT_BYTES));
+        Self { state: State::unknown(now), records, day, promise: None, failure }
+    }
+
+    /// Whether any call has got a plan.
+    pub fn has_rounds(&self) -> bool {
+        self.promise.is_some()
     }
 
     /// Takes in a later round.
@@ -64,7 +77,7 @@ impl GroupStatus {
                 wait.since = wait.since.min(old.since);
             }
         }
-        (self.state, self.promise, self.failure) = (state, promise.into(), None);
+        (self.state, self.promise, self.failure) = (state, Some(promise.into()), None);
         self.record(report, point.peaks.first().copied());
         self.day.add(point);
     }
@@ -82,7 +95,7 @@ impl GroupStatus {
     }
 
     /// What the next [`Round`] needs of the latest.
-    pub fn promise(&self) -> Arc<Promise> {
+    pub fn promise(&self) -> Option<Arc<Promise>> {
         self.promise.clone()
     }
 

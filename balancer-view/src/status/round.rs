@@ -45,6 +45,25 @@ pub(crate) struct State {
     pub(crate) waits: Vec<Wait>,
 }
 
+impl State {
+    /// Of a cluster of which nothing is known but that it called.
+    pub(super) fn unknown(now: Timestamp) -> Self {
+        Self {
+            at: now,
+            received_at: now,
+            health: (Health::NeedsAttention, String::new()),
+            size: String::new(),
+            hot_servers: 0,
+            violations: 0,
+            locality: None,
+            loads: Vec::new(),
+            busy: Vec::new(),
+            notes: Vec::new(),
+            waits: Vec::new(),
+        }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) struct LoadState {
     pub(crate) key: Key,
@@ -108,7 +127,10 @@ impl Round {
             locality: plan.before.locality.map(percent),
             loads,
             busy: view.busy_servers(BUSY_SERVERS, BUSY_REGIONS),
-            notes: [view.advice(), view.idle(), view.dedicated()].into_iter().flatten().collect(),
+            notes: [view.draining(), view.advice(), view.idle(), view.dedicated()]
+                .into_iter()
+                .flatten()
+                .collect(),
             waits: waits(view, at),
         };
         let point = Point { at, moves: plan.moves.len() as u32, made: None, peaks: peaks.into() };

@@ -1,6 +1,6 @@
 //! What the status page makes of rounds. `browser-tests/` has it on a real service.
 
-use balancer_core::{SampledRates, Timestamp};
+use balancer_core::{SampledRates, ServerState, Timestamp};
 use balancer_view::html::{ListedGroup, status_page};
 use balancer_view::status::{GroupStatus, Health, Round};
 
@@ -17,7 +17,7 @@ fn first_round(planned: &Planned) -> GroupStatus {
 fn add_round(status: &mut GroupStatus, planned: &Planned, reads: &[f32], at: i64) {
     let sample = |&rate| SampledRates { read_rate: Some(rate), ..SampledRates::default() };
     let rates: Vec<_> = reads.iter().map(sample).collect();
-    status.add(Round::new(&planned.view(), &rates, Some(&status.promise()), minute(at)));
+    status.add(Round::new(&planned.view(), &rates, status.promise().as_deref(), minute(at)));
 }
 
 #[test]
@@ -61,4 +61,17 @@ fn the_day_says_which_plans_were_measured() {
     let mut status = first_round(&planned);
     add_round(&mut status, &planned, &[1000.0, 1000.0], 5);
     assert!(page(&status).contains("Measured after 1 plan that the master carried out or"));
+}
+
+#[test]
+fn a_draining_server_shows_with_its_regions_until_it_is_empty() {
+    let mut snapshot = reading(&[&[1000.0], &[1000.0, 1000.0]]);
+    snapshot.servers[1].state = ServerState::Draining;
+    let planned = Planned::new(snapshot.clone());
+    let mut status = first_round(&planned);
+    let holding = "rs1 still holds 2 regions: r1-0, r1-1. The latest plan leaves 0 there.";
+    assert!(page(&status).contains(holding));
+    snapshot.apply(&planned.plan.moves).unwrap();
+    add_round(&mut status, &Planned::new(snapshot), &[], 5);
+    assert!(page(&status).contains("Empty in the latest snapshot: rs1."));
 }
