@@ -52,7 +52,7 @@ pub struct BusyRegion {
     pub share: f64,
     /// `stays`, `moves to rs2` or `comes from rs3`.
     pub fate: String,
-    /// Its first key and the key after its last, if the snapshot has them.
+    /// Its first key and the key after its last, if the snapshot has either.
     pub keys: Option<[String; 2]>,
 }
 
@@ -170,9 +170,13 @@ impl std::fmt::Display for Level {
 
 /// An empty key is a table's start or end.
 pub(crate) fn keys(region: &Region) -> Option<[&str; 2]> {
-    let (start, end) = (region.start_key.as_deref()?, region.end_key.as_deref()?);
-    let or = |key, words| if str::is_empty(key) { words } else { key };
-    Some([or(start, "(first)"), or(end, "(last)")])
+    let (start, end) = (region.start_key.as_deref(), region.end_key.as_deref());
+    let shown = |key, if_empty| match key {
+        None => "(unknown)",
+        Some("") => if_empty,
+        Some(key) => key,
+    };
+    start.or(end).map(|_| [shown(start, "(first)"), shown(end, "(last)")])
 }
 
 fn keep_largest<'a>(list: &mut Vec<Found<'a>>, found: Found<'a>, most: usize) {

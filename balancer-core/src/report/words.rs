@@ -255,6 +255,9 @@ pub(crate) fn describe_advice(advice: &Advice) -> String {
             (Some(start), Some(end)) => {
                 format!(", keys {} to {},", key(start, "the first"), key(end, "the last"))
             }
+            (Some(start), None) if !start.is_empty() => {
+                format!(", from key {},", key(start, "the first"))
+            }
             _ => String::new(),
         };
         let (ratio, amount) =

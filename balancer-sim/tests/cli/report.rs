@@ -22,3 +22,17 @@ fn a_report_replaces_neither_an_input_nor_the_output() {
     folder.run("plan cluster.yaml --report ./out -o out").refused(&["go to one place"]);
     folder.run("plan cluster.yaml --report -").refused(&["go to one place"]);
 }
+
+#[test]
+fn a_start_key_shows_without_an_end_key() {
+    let folder = Folder::new();
+    let cluster = "{servers: [{name: a}, {name: b}], regions: [
+        {name: r, table: t, server: a, read_rate: 9000, start_key: user-4},
+        {name: s, table: t, server: b, read_rate: 100}]}";
+    folder.write("giant.yaml", cluster);
+    folder.run("plan giant.yaml --report page.html").ok();
+    assert_has(
+        &folder.read("page.html"),
+        &[r#">user-4</td><td class="code">(unknown)<"#, ", from key "],
+    );
+}
