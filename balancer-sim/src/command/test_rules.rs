@@ -87,8 +87,12 @@ impl Results {
         }
         write!(out, "{table}")?;
         if self.rules.iter().any(|rule| rule.broken == 0) {
-            let hint = "A rule that no cluster broke may never apply: read it again. (`freeze` is never broken.)";
-            writeln!(out, "\n{hint}")?;
+            writeln!(
+                out,
+                "\nNo cluster can break `freeze`, and they are too small for a cap above {} regions.\n\
+                 Any other rule that no cluster broke may never apply: read it again.",
+                Kit::HIGHEST_CAP
+            )?;
         }
         Ok(())
     }

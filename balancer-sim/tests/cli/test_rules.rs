@@ -30,3 +30,15 @@ fn an_expression_that_fails_on_some_cluster_fails_the_test() {
     assert_eq!(run.status, Some(1));
     assert_has(&run.stdout, &["Failed", "The smallest cluster found", "\"logs\""]);
 }
+
+#[test]
+fn a_high_cap_and_a_spread_by_key_are_broken_and_mended() {
+    for rule in [
+        "{rule: max-per-rack, tables: 'app:orders', regions: 40}",
+        "{rule: spread, tables: events, by_key_bytes: 2, over: host}",
+    ] {
+        let results =
+            with_rule(rule).run("test-rules --config rules.yaml --cases 100 --format json").json();
+        assert!(results["rules"][0]["mended"].as_u64() > Some(0), "{results}");
+    }
+}

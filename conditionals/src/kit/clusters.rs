@@ -5,7 +5,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::{collection::vec, option::weighted};
 
-use super::settings::Kit;
+use super::settings::{Crowd, Kit};
 
 const GROUP: &str = "batch";
 
@@ -36,11 +36,13 @@ fn one_of<T: Clone + std::fmt::Debug>(
 
 impl Kit {
     /// Clusters of 1 to 8 servers, the first of them live, and up to 16 regions with their replicas.
+    /// Some have one of the [`crowds`](Self::crowds) too.
     pub fn clusters(&self) -> impl Strategy<Value = Snapshot> + use<> {
         let loads = self.loads.clone();
         let grouped = one_of(0.2, &self.tables);
-        let parts = (vec(self.server(), 1..=8), vec(self.family(), 0..=16), grouped);
-        parts.prop_map(move |(mut servers, families, grouped)| {
+        let parts = (vec(self.server(), 1..=8), vec(self.family(), 0..=16), grouped, self.crowd());
+        parts.prop_map(move |(mut servers, mut families, grouped, crowd)| {
+            families.extend(crowd);
             for number in 0..servers.len() {
                 // A host is in one rack.
                 let host = servers[number].host.clone();
@@ -59,6 +61,19 @@ impl Kit {
             let table_groups = grouped.into_iter().map(|table| (table, GROUP.into())).collect();
             Snapshot { regions, servers, table_groups, ..Snapshot::default() }
         })
+    }
+
+    fn crowd(&self) -> BoxedStrategy<Vec<Family>> {
+        if self.crowds.is_empty() {
+            return Just(Vec::new()).boxed();
+        }
+        let members = |(crowd, mut family): (Option<Crowd>, Family)| {
+            let Some(Crowd { table, key, regions }) = crowd else { return Vec::new() };
+            family.homes.truncate(1);
+            let table = table.unwrap_or(family.table);
+            vec![Family { table, key: Some(key), ..family }; regions]
+        };
+        (one_of(0.2, &self.crowds), self.family()).prop_map(members).boxed()
     }
 
     fn server(&self) -> impl Strategy<Value = Server> + use<> {

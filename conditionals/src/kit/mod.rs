@@ -23,11 +23,11 @@ use indexmap::IndexMap;
 use proptest::test_runner::{Config, RngSeed, TestCaseError, TestError, TestRunner};
 use serde::Serialize;
 
-pub use settings::Kit;
+pub use settings::{Crowd, Kit};
 
 /// Random moves and swaps for each cluster, each followed by a recount.
 const AUDITED_STEPS: usize = 40;
-/// A cluster that still moves after so many plans is taken never to settle.
+/// A cluster that still moves after so many plans, and one for each region, is taken never to settle.
 const MOST_ROUNDS: usize = 30;
 /// Tiny clusters need few steps, and each is recounted.
 const EFFORT: f64 = 0.02;
@@ -118,7 +118,8 @@ fn holds(
     by_rule: &mut IndexMap<String, Coverage>,
 ) -> Result<(), String> {
     let mut at_first = None;
-    for _ in 0..MOST_ROUNDS {
+    let most_rounds = MOST_ROUNDS + snapshot.regions.len();
+    for _ in 0..most_rounds {
         let plan = match balancer.plan(&snapshot) {
             // The config has taken the last server out of service.
             Err(error) if error.kind == ErrorKind::NoLiveServer => return Ok(()),
@@ -138,7 +139,7 @@ fn holds(
         }
         snapshot.apply(&plan.moves).map_err(|error| error.to_string())?;
     }
-    Err(format!("regions still move after {MOST_ROUNDS} plans"))
+    Err(format!("regions still move after {most_rounds} plans"))
 }
 
 fn note_coverage(at_first: &Score, at_rest: &Plan, by_rule: &mut IndexMap<String, Coverage>) {

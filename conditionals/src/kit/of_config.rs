@@ -4,13 +4,19 @@ use balancer_core::{Config, LoadId, MAX_AMOUNT, Name};
 use regex_lite::Regex;
 use serde_json::Value;
 
-use super::settings::Kit;
+use super::settings::{Crowd, Kit};
 
 /// A field, a label or load by its name, a text or a number.
 const TOKEN: &str = r#"(?x) (?:region|server)\.(?P<field>\w+) (?:\.(?P<name>\w+) | \[['"](?P<key>[^'"]*)['"]\])?
     | '(?P<single>[^']*)' | "(?P<double>[^"]*)" | \b(?P<number>\d+(?:\.\d+)?(?:e\d+)?)"#;
 
+/// Enough regions on one server to be uneven over two places.
+const UNEVEN_REGIONS: usize = 8;
+
 impl Kit {
+    /// The clusters of [`for_config`](Self::for_config) are too small to break a higher cap.
+    pub const HIGHEST_CAP: u64 = 100;
+
     /// A kit whose clusters have the tables, regions, keys, hosts, racks, labels and amounts that
     /// the config names.
     pub fn for_config(config: &Config) -> Self {
@@ -19,6 +25,7 @@ impl Kit {
             for (key, value) in &entry.settings {
                 kit.add_setting(key, value);
             }
+            kit.crowds.extend(crowd_against(&entry.rule, |key| entry.settings.get(key)));
         }
         for facts in &config.servers {
             facts.hosts.texts().for_each(|pattern| kit.add("hosts", &pattern));
@@ -82,7 +89,7 @@ impl Kit {
             _ => return,
         };
         if !pattern.is_empty() {
-            add_once(list, pattern.replace(['*', '?'], "1").into());
+            add_once(list, name_matching(pattern));
         }
     }
 
@@ -91,6 +98,26 @@ impl Kit {
             add_once(&mut self.loads, Name::from(load));
         }
     }
+}
+
+/// The regions that break a cap or a spread with these settings.
+fn crowd_against<'a>(rule: &str, setting: impl Fn(&str) -> Option<&'a Value>) -> Option<Crowd> {
+    let regions = match rule {
+        "spread" => UNEVEN_REGIONS,
+        "max-per-server" | "max-per-rack" => {
+            setting("regions")?.as_u64().filter(|&cap| cap <= Kit::HIGHEST_CAP)? as usize + 1
+        }
+        _ => return None,
+    };
+    let first_text = |key| setting(key).and_then(|value| value.get(0).unwrap_or(value).as_str());
+    let shared_bytes =
+        setting("by_key_bytes").and_then(Value::as_u64).unwrap_or(0).min(u8::MAX.into());
+    let key = [first_text("key_prefix").unwrap_or(""), &"k".repeat(shared_bytes as usize)].concat();
+    Some(Crowd { table: first_text("tables").map(name_matching), key: key.into(), regions })
+}
+
+fn name_matching(pattern: &str) -> Name {
+    pattern.replace(['*', '?'], "1").into()
 }
 
 fn add_once<T: PartialEq>(list: &mut Vec<T>, item: T) {

@@ -23,6 +23,19 @@ pub struct Kit {
     pub racks: Vec<Name>,
     /// The labels, with their values, of which each server has at most one.
     pub labels: Vec<(Name, Name)>,
+    /// Some clusters have one of these as well.
+    pub crowds: Vec<Crowd>,
+}
+
+/// Many like regions on one server, as it takes to break a cap or an even spread.
+#[derive(Debug, Clone)]
+pub struct Crowd {
+    /// Their table, or any.
+    pub table: Option<Name>,
+    /// The prefix of their keys.
+    pub key: Name,
+    /// How many they are.
+    pub regions: usize,
 }
 
 impl Default for Kit {
@@ -40,6 +53,7 @@ impl Default for Kit {
             hosts: names(&["host1", "host2", "host3"]),
             racks: names(&["/zone1/rack1", "/zone1/rack2", "/zone2/rack3"]),
             labels: labels.map(|(label, value)| (label.into(), value.into())).into(),
+            crowds: Vec::new(),
         }
     }
 }
