@@ -79,7 +79,7 @@ impl Forbid {
             }
         }
         if let Some(why) = &evaluation.failure {
-            tracing::warn!(rule = self.name(), "{why}");
+            setup.warn(why);
         }
         let source = self.when.to_string();
         for (verdicts, regions) in by_verdicts {

@@ -48,7 +48,7 @@ impl<'a> Problem<'a> {
         costs: &'a [Arc<dyn CostFunction>],
         now: &Placement,
     ) -> Result<Self, Error> {
-        let mut rules = rules::prepare(cluster, conditionals)?;
+        let mut rules = rules::prepare(cluster, conditionals, config.search.verify)?;
         Caps::check_size(&rules)?;
         let distributes_replicas = rules.iter().any(|rule| rule.setup.distributes_replicas);
         let weights = Weights::new(cluster, config, costs, distributes_replicas)?;

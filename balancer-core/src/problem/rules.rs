@@ -59,6 +59,7 @@ impl<'a> Rule<'a> {
 pub(super) fn prepare<'a>(
     cluster: &Cluster,
     conditionals: &'a [Arc<dyn RegionPlanConditional>],
+    is_strict: bool,
 ) -> Result<Vec<Rule<'a>>, Error> {
     let mut names: foldhash::HashSet<_> = Builtin::ALL.iter().map(Builtin::name).collect();
     if let Some(twice) = conditionals.iter().find(|rule| !names.insert(rule.name())) {
@@ -76,9 +77,13 @@ pub(super) fn prepare<'a>(
     rules.sort_by_key(Rule::priority);
     for rule in &mut rules {
         rule.conditional.prepare(cluster, &mut rule.setup);
-        if let Some(why) = &rule.setup.refusal {
+        let Setup { refusal, warning, .. } = &rule.setup;
+        if let Some(why) = refusal.as_ref().or(warning.as_ref().filter(|_| is_strict)) {
             let message = format!("rule {:?}: {why}", rule.name());
             return Err(Error::config(Path::of("conditionals"), message));
+        }
+        if let Some(why) = warning {
+            tracing::warn!(rule = rule.name(), "{why}");
         }
     }
     Ok(rules)

@@ -252,7 +252,7 @@ pub(crate) fn describe_advice(advice: &Advice) -> String {
     let (region, table, load) = (text(&advice.region), text(&advice.table), text(&advice.load));
     let too_large = || {
         let keys = match (&advice.start_key, &advice.end_key) {
-            (Some(start), Some(end)) => {
+            (Some(start), Some(end)) if !start.is_empty() || !end.is_empty() => {
                 format!(", keys {} to {},", key(start, "the first"), key(end, "the last"))
             }
             (Some(start), None) if !start.is_empty() => {

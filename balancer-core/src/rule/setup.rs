@@ -15,6 +15,7 @@ pub struct Setup {
     pub(crate) distributes_replicas: bool,
     pub(crate) stood_down: Option<String>,
     pub(crate) refusal: Option<String>,
+    pub(crate) warning: Option<String>,
 }
 
 /// Keeps some regions off some servers.
@@ -135,6 +136,12 @@ impl Setup {
     /// Leaves the search, because the rule can't be met. The plan reports `why`.
     pub fn stand_down(&mut self, why: impl Into<String>) {
         self.stood_down = Some(why.into());
+    }
+
+    /// Logs a fault in the rule that the plan can go on with. Under `search.verify`, and so in the
+    /// kit, it fails the call.
+    pub fn warn(&mut self, why: impl Into<String>) {
+        self.warning = Some(why.into());
     }
 
     /// Fails the call, because the rule can't be worked out for this cluster.

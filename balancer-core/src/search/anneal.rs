@@ -15,9 +15,11 @@ const STEPS_PER_REGION: f64 = 36.0;
 const LARGE: f64 = 66_000.0;
 /// A small cluster can afford more, to find the very best plan.
 const LEAST_STEPS: f64 = 40_000.0;
+/// Under this size it needs more still: each region is so large a part that most steps are refused.
+const TINY: f64 = 300.0;
 /// Under tight limits most steps are refused.
 const LEAST_STEPS_IF_TIGHT: f64 = 1e6;
-const MOST_STEPS_PER_REGION: f64 = 1000.0;
+const MOST_STEPS_PER_REGION: f64 = 3000.0;
 /// Where many regions have moved, each gets fewer tries, so that the steps last for so many sweeps.
 const FEWEST_SWEEPS: f64 = 20.0;
 /// The last temperature, against the first.
@@ -55,7 +57,11 @@ impl Search<'_> {
 
     fn planned_steps(&self, regions: usize) -> f64 {
         let count = regions as f64;
-        let least = if self.scans.is_tight { LEAST_STEPS_IF_TIGHT } else { LEAST_STEPS };
+        let least = if self.scans.is_tight {
+            LEAST_STEPS_IF_TIGHT
+        } else {
+            LEAST_STEPS * (TINY / count).max(1.0)
+        };
         let per_region = STEPS_PER_REGION * (LARGE / count).min(1.0).sqrt();
         (per_region * count).max(least.min(MOST_STEPS_PER_REGION * count))
     }

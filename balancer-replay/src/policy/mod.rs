@@ -26,7 +26,7 @@ enum Method {
     None(Config),
     EvenCounts(Config),
     Ring(Config, Ring),
-    Planner(Balancer, History),
+    Planner(Balancer, Box<History>),
 }
 
 impl Policy {
@@ -60,7 +60,7 @@ impl Policy {
             Kind::EvenCounts => Method::EvenCounts(config),
             Kind::Ring => Method::Ring(config, Ring::new(variant.virtual_nodes)),
             Kind::Hbase | Kind::Default => {
-                Method::Planner(registry.balancer(config).map_err(in_variant)?, History::default())
+                Method::Planner(registry.balancer(config).map_err(in_variant)?, Box::default())
             }
         };
         Ok(Self { method, copies_blocks, hot_keys: None })
