@@ -11,7 +11,7 @@ pub trait Amount:
 impl Amount for i64 {}
 impl Amount for f64 {}
 
-/// One run's state of a rule or a cost. Most are easier to write as a [`Tally`].
+/// One run's state of a rule or a cost. Most are easier to write as a [`Tally`](crate::Tally).
 pub trait Tracker<V: Amount>: Send + Sync {
     /// What the moves, of different regions, would change the total by. They count together: a
     /// swap is not the sum of two moves. The search calls this millions of times.
