@@ -219,7 +219,8 @@ impl Ceilings<'_> {
             } else if amount + cell.leaving > free {
                 (cell.leaving, cell.open_from) = (0, cell.settled_from);
             }
-            if self.problem.cluster.is_serving(step.from) {
+            // An offline region too counts in its old rack, until it has left.
+            if amount < 0 || self.problem.cluster.is_serving(step.from) {
                 cell.settled_from = cell.settled_from.max(wave + 1);
             }
         }
