@@ -8,7 +8,7 @@ use super::{isolation::Dedication, isolation_choice::Isolator};
 use super::{separation::Separator, supply::Breadths, weights::Weights};
 use crate::config::{Config, Scope};
 use crate::error::Error;
-use crate::model::{Cluster, LoadId, Placement, RegionId, ServerId, ServerSet};
+use crate::model::{Cluster, IdMap, LoadId, Placement, RegionId, ServerId, ServerSet};
 use crate::report::Obstacle;
 use crate::rule::RegionPlanConditional;
 use crate::tracker::CostFunction;
@@ -203,8 +203,19 @@ fn divide_servers(
             breadths,
             small_rack_share,
         };
-        dedications = isolator.dedicate(rules);
-        eligibility = Eligibility::new(cluster, rules);
+        let declared: Vec<_> = rules.iter().map(|rule| rule.setup.confinements.len()).collect();
+        eligibility = loop {
+            dedications = isolator.dedicate(rules);
+            let narrowed = Eligibility::new(cluster, rules);
+            let Some(rule) = in_the_way_of_apart(rules, &dedications, &eligibility, &narrowed)
+            else {
+                break narrowed;
+            };
+            rules[rule].setup.stand_down("it would leave the two sides of `apart` only one server");
+            for (rule, &count) in rules.iter_mut().zip(&declared) {
+                rule.setup.confinements.truncate(count);
+            }
+        };
     }
     if rules.iter().any(|rule| rule.setup.separation.is_some()) {
         let breadths = breadths.get_or_init(|| Breadths::new(cluster, rules));
@@ -215,4 +226,38 @@ fn divide_servers(
         eligibility = Eligibility::new(cluster, rules);
     }
     (eligibility, dedications)
+}
+
+/// The last isolation rule that takes a server which `apart` needs. Otherwise `apart` would take it
+/// back, isolation would choose another, and the two would never settle.
+fn in_the_way_of_apart(
+    rules: &[Rule],
+    dedications: &[Dedication],
+    without_isolation: &Eligibility,
+    with_it: &Eligibility,
+) -> Option<usize> {
+    let only_server = |region| match with_it.pool_of(region).servers[..] {
+        [server] => Some(server),
+        _ => None,
+    };
+    let in_force = rules.iter().filter(|rule| rule.is_in_force());
+    for [first, second] in in_force.filter_map(|rule| Some(&rule.setup.separation.as_ref()?.sides))
+    {
+        let of_first: IdMap<_, _> =
+            first.iter().filter_map(|region| Some((only_server(region)?, region))).collect();
+        for region in second.iter().filter(|_| !of_first.is_empty()) {
+            let Some(&other) = only_server(region).and_then(|server| of_first.get(&server)) else {
+                continue;
+            };
+            let would_help = |server: &ServerId| {
+                [region, other].iter().any(|&one| without_isolation.pool_of(one).contains(*server))
+            };
+            let mut last_first = dedications.iter().rev();
+            if let Some(dedication) = last_first.find(|one| one.servers.iter().any(would_help)) {
+                return dedication.rules.last().copied();
+            }
+            break;
+        }
+    }
+    None
 }

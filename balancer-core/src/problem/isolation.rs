@@ -16,7 +16,7 @@ const REGIONS_ASKED_ABOUT: usize = 8;
 pub(crate) struct Dedication {
     pub(crate) servers: Vec<ServerId>,
     pub(crate) regions: RegionSet,
-    rules: Vec<usize>,
+    pub(super) rules: Vec<usize>,
 }
 
 /// The regions of one group.

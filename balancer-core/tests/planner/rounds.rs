@@ -123,6 +123,15 @@ fn rounds_keep_several_tables_apart_from_each_other() {
 }
 
 #[test]
+fn isolation_stands_down_where_apart_needs_its_server() {
+    let start = cluster(2, &[("hbase:meta", &[1]), ("a", &[0, 1]), ("b", &[3])]);
+    let balancer = balancer("conditionals: [{rule: apart, tables: a, from: '*'}, isolate-meta]");
+    let plan = balancer.plan(&start).unwrap();
+    assert_eq!(plan.moves, []);
+    assert!(plan.unmet.len() == 1 && plan.unmet[0].stood_down, "{:?}", plan.unmet);
+}
+
+#[test]
 fn rounds_mend_a_limit_at_the_expense_of_a_pin() {
     let mut now = cluster(6, &[("a", &[60]), ("b", &[0, 20, 20, 20, 20, 20])]);
     let balancer = balancer(
