@@ -152,6 +152,11 @@ class RunIT extends ToolSteps {
     assertThat(cluster.admin.getDescriptor(rising).getValue("hbase.normalizer.merge.enabled"))
         .isEqualTo("false");
     assertThat(tables.intactRows(rising)).isEqualTo(Tables.ROWS);
+    // The service still remembers this table's load, and the next test counts the day's splits.
+    cluster.admin.modifyTable(
+        TableDescriptorBuilder.newBuilder(cluster.admin.getDescriptor(rising))
+            .setSplitEnabled(false)
+            .build());
   }
 
   @Test
